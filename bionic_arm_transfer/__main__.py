@@ -1,0 +1,8 @@
+"""``python -m bionic_arm_transfer`` is ``bionic-arm``."""
+
+import sys
+
+from .cli.main import main
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,1 @@
+"""The ``bionic-arm`` command."""

@@ -1,0 +1,1 @@
+"""Angles to safe commands: robot model, retargeting, limits, engage and stop."""

@@ -1,0 +1,1 @@
+"""Bytes to samples and back: VRPN, LSL, IMU, servos."""

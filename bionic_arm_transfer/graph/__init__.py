@@ -1,0 +1,1 @@
+"""Which nodes run together, and starting them without ``ros2 launch``."""

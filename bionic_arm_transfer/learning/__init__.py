@@ -1,0 +1,1 @@
+"""PSO, SMA, forests, BLS and the model file. Knows nothing of arms."""

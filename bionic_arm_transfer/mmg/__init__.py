@@ -1,0 +1,1 @@
+"""Accelerations to angles: ICEEMDAN, envelopes, streaming features."""

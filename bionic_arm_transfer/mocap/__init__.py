@@ -1,0 +1,1 @@
+"""Markers to angles: calibration, Kalman and RTS, geometry, gap filling."""

@@ -1,0 +1,1 @@
+"""Files and bags to samples and back."""

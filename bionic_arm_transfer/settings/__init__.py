@@ -1,0 +1,1 @@
+"""Typed settings, one module for each node. Importing them loads nothing heavy."""

@@ -1,0 +1,72 @@
+"""Packaging for both pip and colcon."""
+
+from glob import glob
+
+from setuptools import find_packages, setup
+
+PACKAGE = "bionic_arm_transfer"
+NODES = [
+    "angles",
+    "bridge",
+    "console",
+    "imu_source",
+    "marker_filter",
+    "mmg_angles",
+    "mmg_source",
+    "mocap_source",
+    "player",
+    "recorder",
+    "servo_driver",
+    "sim_arm",
+    "sim_person",
+    "trainer",
+]
+MESSAGES = ["diagnostic", "geometry", "sensor", "std", "trajectory"]
+
+
+def ros_wheels(rclpy: str, messages: str) -> list[str]:
+    """Return the pinned community wheels of one ROS 2 release."""
+    return [
+        f"ros-rclpy[fastrtps]=={rclpy}",
+        f"ros-std-srvs=={messages}",
+        *(f"ros-{name}-msgs=={messages}" for name in MESSAGES),
+    ]
+
+
+setup(
+    name=PACKAGE,
+    version="0.1.0",
+    description="Make a 7-joint robot arm follow a person's arm, on ROS 2.",
+    license="Apache-2.0",
+    python_requires=">=3.10",
+    packages=find_packages(include=[PACKAGE, f"{PACKAGE}.*"]),
+    package_data={PACKAGE: ["py.typed"]},
+    data_files=[
+        ("share/ament_index/resource_index/packages", [f"resource/{PACKAGE}"]),
+        (f"share/{PACKAGE}", ["package.xml"]),
+        *(
+            (f"share/{PACKAGE}/{folder}", glob(f"{folder}/*.*"))
+            for folder in ("config", "launch", "models", "urdf")
+        ),
+    ],
+    install_requires=[
+        "ezc3d",
+        "filterpy",
+        "joblib",
+        "numba",
+        "numpy>=1.26",
+        "pyyaml",
+        "rich",
+        "scikit-learn",
+        "scipy",
+    ],
+    extras_require={
+        "ros": ros_wheels("9.1.2", "5.5.1"),
+    },
+    entry_points={
+        "console_scripts": [
+            f"bionic-arm = {PACKAGE}.cli.main:main",
+            *(f"{node}_node = {PACKAGE}.nodes.__main__:main" for node in NODES),
+        ]
+    },
+)

@@ -1,0 +1,42 @@
+import os
+import subprocess
+import sys
+
+import pytest
+from hypothesis import settings
+
+from benchmarks.harness import DATA
+
+os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
+os.environ.pop("ROS_STATIC_PEERS", None)
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def ros_home(tmp_path_factory):
+    """Keep calibrations, models and logs out of the user's home."""
+    os.environ["ROS_HOME"] = str(tmp_path_factory.mktemp("ros_home"))
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of real recordings, which is not part of the repository."""
+    if not DATA.is_dir():
+        pytest.skip("the real recordings are absent; set BIONIC_ARM_DATA")
+    return DATA
+
+
+@pytest.fixture(scope="session")
+def command():
+    """Run `bionic-arm` in a process of its own, and check its exit status."""
+
+    def run(*words, status=0):
+        line = [sys.executable, "-m", "bionic_arm_transfer", *map(str, words)]
+        result = subprocess.run(line, capture_output=True, text=True, timeout=240)
+        assert result.returncode == status, result.stdout + result.stderr
+        assert "Traceback" not in result.stderr
+        return result
+
+    return run
