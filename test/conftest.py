@@ -40,3 +40,20 @@ def command():
         return result
 
     return run
+
+
+@pytest.fixture
+def graph(tmp_path):
+    """A probe in a namespace of its own, which also starts real nodes there."""
+    pytest.importorskip("rclpy", reason="ROS 2 is not installed")
+    from live import LiveGraph
+
+    running = LiveGraph(tmp_path)
+    yield running
+    running.close()
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "graph" in item.fixturenames:
+            item.add_marker(pytest.mark.live)

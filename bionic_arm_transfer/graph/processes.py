@@ -1,0 +1,59 @@
+"""Starting and ending node processes."""
+
+import ctypes
+import os
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Iterable, Mapping
+from typing import IO, Any
+
+import yaml
+
+_PR_SET_PDEATHSIG = 1
+_GRACE = 1.5
+
+
+def start_node(
+    name: str, parameters: Mapping[str, Any], namespace: str = "", log: IO[Any] | None = None
+) -> subprocess.Popen[bytes]:
+    """Start a node, with ``parameters`` by dotted name. It ends when the calling thread does."""
+    line = [sys.executable, "-m", "bionic_arm_transfer.nodes", name, "--ros-args"]
+    if namespace:
+        line += ["-r", f"__ns:=/{namespace.strip('/')}"]
+    for key, value in parameters.items():
+        line += ["-p", f"{key}:={_as_yaml(value)}"]
+    prctl = ctypes.CDLL(None).prctl
+    return subprocess.Popen(
+        line,
+        stdin=subprocess.DEVNULL,
+        stdout=log,
+        stderr=log,
+        preexec_fn=lambda: prctl(_PR_SET_PDEATHSIG, signal.SIGTERM),
+    )
+
+
+def end_processes(processes: Iterable[subprocess.Popen[bytes]]) -> None:
+    """Ask processes to end, and kill those that have not within 1.5 s."""
+    running = list(processes)
+    for process in running:
+        process.terminate()
+        process.send_signal(signal.SIGCONT)
+    deadline = time.monotonic() + _GRACE
+    for process in running:
+        try:
+            process.wait(max(deadline - time.monotonic(), 0))
+        except subprocess.TimeoutExpired:
+            process.kill()
+            process.wait()
+
+
+def _as_yaml(value: Any) -> str:
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(_as_yaml, value))}]"
+    if isinstance(value, str | os.PathLike):
+        # Quoted, or ROS would read a marker called 7 or "on" as another type.
+        text = os.fspath(value)
+        return yaml.safe_dump(text, default_style='"', width=2**30, allow_unicode=True).strip()
+    return repr(value)

@@ -1,0 +1,60 @@
+"""Run one node: ``<name>_node`` or ``python -m bionic_arm_transfer.nodes <name>``."""
+
+import gc
+import os
+import signal
+import sys
+from importlib import import_module
+from pathlib import Path
+from types import FrameType
+
+from ..errors import InputError
+
+
+def main() -> int:
+    """Run the node until SIGINT or SIGTERM; return 2 if its input is wrong."""
+    program = Path(sys.argv[0]).name
+    name = program.removesuffix("_node") if program.endswith("_node") else sys.argv[1]
+    # Until the node exists there is nothing to release, and compiling could delay a handler.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.SIG_DFL)
+    # A frame's arrays are tiny, and idle BLAS threads spin on the cores that the chain needs.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        _run(name)
+    except InputError as error:
+        print(f"{name}: {error}", file=sys.stderr)
+        return 2
+    return 0
+
+
+def _run(name: str) -> None:
+    import rclpy
+    from rclpy.signals import SignalHandlerOptions
+
+    running = True
+
+    def stop(number: int, frame: FrameType | None) -> None:
+        nonlocal running
+        running = False
+
+    kind = import_module(f"bionic_arm_transfer.nodes.{name}").NODE
+    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    try:
+        node = kind()
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, stop)
+        # Otherwise a full collection walks every imported object in the middle of a frame.
+        gc.freeze()
+        try:
+            while running:
+                node.loop.spin_once()
+        finally:
+            node.close()
+            node.destroy_node()
+    finally:
+        rclpy.shutdown()
+
+
+if __name__ == "__main__":
+    sys.exit(main())
