@@ -25,10 +25,15 @@ def find_hold(values: Floats) -> float | None:
     The fastest channel decides, so nothing measured is dropped. None means that no channel has
     changed often enough to tell.
     """
-    changed = values[1:] != values[:-1]
+    changed = _changes(values)
     start = int(changed.any(axis=1).argmax()) if changed.size else 0
     gaps = [np.diff(np.flatnonzero(column)) for column in changed[start:][:_ROWS_EXAMINED].T]
     return min((_rhythm(rows) for rows in gaps if len(rows) >= _FEWEST_CHANGES), default=None)
+
+
+def _changes(values: Floats) -> np.ndarray:
+    """Return where a row differs from the one before it. A missing value is no change."""
+    return (values[1:] > values[:-1]) | (values[1:] < values[:-1])
 
 
 def _rhythm(gaps: np.ndarray) -> float:
@@ -72,7 +77,7 @@ class TrueRate:
         # One row of every hold has each sensor's value once, even if sensors change in turn.
         # Rows are taken while nothing changes too, so that a dead sensor shows as a constant.
         before = values[:1] if self._last_row is None else self._last_row
-        changed = (values != np.concatenate([before, values[:-1]])).any(axis=1)
+        changed = _changes(np.concatenate([before, values])).any(axis=1)
         if self._last_row is None:
             self._waited = (-1 - int(changed.argmax())) % self._most_rows
         keep = []
