@@ -25,6 +25,7 @@ Kind = TypeVar("Kind", bound=Settings)
 
 OK, WARN, ERROR = range(3)
 HEALTH_PERIOD = 0.25
+SILENCE = 0.5  # Seconds without input after which a node says that it is waiting.
 
 
 class Health(NamedTuple):

@@ -49,7 +49,12 @@ class MarkerPublisher:
         _resize(self._cloud, len(ROLES))
         self._points = np.frombuffer(self._cloud.data, np.float32).reshape(len(ROLES), -1)
 
-    def publish(self, stamp: Time, points: Floats32) -> None:
+    @property
+    def has_readers(self) -> bool:
+        """Whether anyone subscribes."""
+        return self._publisher.get_subscription_count() > 0
+
+    def publish(self, stamp: Time, points: Floats32 | Floats) -> None:
         """Publish one frame."""
         self._cloud.header.stamp = stamp
         self._points[:] = points
