@@ -1,0 +1,7 @@
+"""What ``bionic-arm train mocap`` learns."""
+
+
+class MocapModel:
+    """A trained model."""
+
+    identity = ""
