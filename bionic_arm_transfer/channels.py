@@ -17,7 +17,8 @@ SIMULATED_PREFIX = "sim_"
 
 # Cometa writes `Acc_1 :X` in C3D and `Acc_1 :X(g):` or `Biceps :X(g):` in text.
 _COMETA_AXIS = re.compile(r"(?P<sensor>.+?):\s*(?P<axis>[xyz])\s*(\((?P<unit>.*)\))?\s*:?", re.I)
-_EMG = re.compile(r"emg|[(\[][uµμ]v[)\]]", re.I)
+# In text, an EMG channel has its muscle's name and is known only by its microvolts.
+_EMG = re.compile(r"(?!.*(mmg|acc)).*(emg|[(\[][uµμ]v[)\]])", re.I)
 
 
 class Selection(NamedTuple):
@@ -80,7 +81,7 @@ def select_signals(labels: Sequence[str], wanted: Sequence[str] = ()) -> Selecti
 def _refuse_without_signals(labels: Sequence[str]) -> None:
     if not labels:
         raise InputError("There is no signal channel.")
-    if all(_EMG.search(label) for label in labels):
+    if all(_EMG.match(label) for label in labels):
         raise InputError(
             f"There is EMG only ({', '.join(labels[:4])}{', ...' * (len(labels) > 4)}). MMG comes "
             "from the sensors' accelerometers: turn them on, and export or send their channels."

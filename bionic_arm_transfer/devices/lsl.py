@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -141,13 +142,19 @@ class Inlet:
 class LslReader:
     """Finds the named stream, reads it, and finds it again when it is lost.
 
+    Args:
+        settings: Which stream.
+        clock: The clock that the samples' times are to be on, in seconds.
+
     Attributes:
         inlet: The connection, if there is one.
         problem: Why no samples come, in a sentence; empty while they do.
     """
 
-    def __init__(self, settings: MmgSourceSettings) -> None:
+    def __init__(self, settings: MmgSourceSettings, clock: Callable[[], float]) -> None:
         confine(settings.host)
+        self._clock = clock
+        self._known_lead = 0.0
         self._settings = settings
         self._name = f"LSL stream '{settings.stream}'"
         self._waiting = f"Waiting for the {self._name} on {settings.host or 'this computer'}."
@@ -155,7 +162,7 @@ class LslReader:
         self.problem = self._waiting
 
     def read(self) -> Signals | None:
-        """Wait briefly for new samples, and return them with times on ``pylsl.local_clock``."""
+        """Wait briefly for new samples, and return them with the times of their measurement."""
         try:
             if self.inlet is None:
                 self._connect()
@@ -193,7 +200,17 @@ class LslReader:
             self.problem = f"Every channel of the {self._name} is constant. Are the sensors on?"
         else:
             self.problem = ""
-        return samples
+        if samples is None:
+            return None
+        return samples._replace(times=samples.times + (self._lead() - self._settings.delay))
+
+    def _lead(self) -> float:
+        """Return how far our clock is ahead of LSL's."""
+        before, ours, after = pylsl.local_clock(), self._clock(), pylsl.local_clock()
+        # The last value stands unless it is shown wrong: an interruption between the readings
+        # would otherwise shift one block against the next.
+        self._known_lead = min(max(self._known_lead, ours - after), ours - before)
+        return self._known_lead
 
 
 class StreamReport(NamedTuple):
