@@ -12,30 +12,38 @@ from typing import IO, Any
 import yaml
 
 _PR_SET_PDEATHSIG = 1
-_GRACE = 1.5
+_GRACE = 1.1
 
 
 def start_node(
-    name: str, parameters: Mapping[str, Any], namespace: str = "", log: IO[Any] | None = None
+    name: str,
+    parameters: Mapping[str, Any],
+    namespace: str = "",
+    log: IO[Any] | None = None,
+    niceness: int = 0,
 ) -> subprocess.Popen[bytes]:
     """Start a node, with ``parameters`` by dotted name. It ends when the calling thread does."""
     line = [sys.executable, "-m", "bionic_arm_transfer.nodes", name, "--ros-args"]
     if namespace:
         line += ["-r", f"__ns:=/{namespace.strip('/')}"]
     for key, value in parameters.items():
-        line += ["-p", f"{key}:={_as_yaml(value)}"]
+        line += ["-p", f"{key}:={to_ros_yaml(value)}"]
     prctl = ctypes.CDLL(None).prctl
+
+    def prepare() -> None:
+        prctl(_PR_SET_PDEATHSIG, signal.SIGTERM)
+        # Ctrl-C goes to the starter alone, which then ends the nodes; one that got it while
+        # Python starts up would print a traceback.
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+        os.nice(niceness)
+
     return subprocess.Popen(
-        line,
-        stdin=subprocess.DEVNULL,
-        stdout=log,
-        stderr=log,
-        preexec_fn=lambda: prctl(_PR_SET_PDEATHSIG, signal.SIGTERM),
+        line, stdin=subprocess.DEVNULL, stdout=log, stderr=log, preexec_fn=prepare
     )
 
 
 def end_processes(processes: Iterable[subprocess.Popen[bytes]]) -> None:
-    """Ask processes to end, and kill those that have not within 1.5 s."""
+    """Ask processes to end, and kill those that have not within about a second."""
     running = list(processes)
     for process in running:
         process.terminate()
@@ -49,9 +57,10 @@ def end_processes(processes: Iterable[subprocess.Popen[bytes]]) -> None:
             process.wait()
 
 
-def _as_yaml(value: Any) -> str:
+def to_ros_yaml(value: Any) -> str:
+    """Return a parameter's value as text that ROS reads back with the same type."""
     if isinstance(value, list | tuple):
-        return f"[{', '.join(map(_as_yaml, value))}]"
+        return f"[{', '.join(map(to_ros_yaml, value))}]"
     if isinstance(value, str | os.PathLike):
         # Quoted, or ROS would read a marker called 7 or "on" as another type.
         text = os.fspath(value)

@@ -1,16 +1,15 @@
 """The event loop of every node: one thread, one wait set, and timers on the monotonic clock.
 
 rclpy's executor builds a new wait set and a coroutine for every message, which costs more than a
-stage's whole computation. This loop keeps one wait set and calls subscriptions directly; whatever
-is rare (services, clients) it leaves to the executor.
+stage's whole computation. This loop keeps one wait set and calls the callbacks directly.
 """
 
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from rclpy.executors import SingleThreadedExecutor
 from rclpy.impl.implementation_singleton import rclpy_implementation
 from rclpy.node import Node
 
@@ -27,12 +26,15 @@ class Timer:
 
 
 class Loop:
-    """Runs a node's callbacks. ROS timers and QoS event callbacks are not served."""
+    """Runs a node's callbacks. ROS timers and QoS event callbacks are not served.
+
+    Attributes:
+        sent: When the message that is being served was published, by its sender's wall clock.
+    """
 
     def __init__(self, node: Node) -> None:
         self._node = node
-        self._executor = SingleThreadedExecutor(context=node.context)
-        self._executor.add_node(node)
+        self.sent = 0.0
         self._timers: list[Timer] = []
         self._sizes: tuple[int, ...] = ()
         self._wait_set: Any = None
@@ -75,16 +77,28 @@ class Loop:
             wait_set.add_service(service.handle)
         wait_set.wait(int(timeout * 1e9))
 
+        # Requests first: a stop must not wait behind the frames that it is to stop.
         ready = wait_set.get_ready_entities("subscription")
         if wait_set.get_ready_entities("service") or wait_set.get_ready_entities("client"):
-            self._serve_requests()
+            self._serve_requests(services, clients)
         for subscription in subscriptions if ready else ():
             if subscription.handle.pointer in ready:
                 taken = subscription.handle.take_message(subscription.msg_type, subscription.raw)
                 if taken is not None:
+                    self.sent = taken[1]["source_timestamp"] * 1e-9
                     subscription.callback(taken[0])
 
-    def _serve_requests(self) -> None:
-        # The executor runs one callback a call and takes subscriptions first, so under a flood of
-        # messages a request waits for at most one message of each subscription.
-        self._executor.spin_once(timeout_sec=0)
+    def _serve_requests(self, services: list[Any], clients: list[Any]) -> None:
+        for service in services:
+            request, header = service.handle.service_take_request(service.srv_type.Request)
+            if header is not None:
+                response = service.callback(request, service.srv_type.Response())
+                service.send_response(response, header)
+        for client in clients:
+            header, response = client.handle.take_response(client.srv_type.Response)
+            if header is not None:
+                # Its caller may have given up on it.
+                with suppress(KeyError):
+                    client.get_pending_request(header.request_id.sequence_number).set_result(
+                        response
+                    )

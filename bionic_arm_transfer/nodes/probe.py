@@ -25,6 +25,7 @@ class Probe(Node):
 
     Attributes:
         health: The latest diagnostics of each node in the namespace, by the node's name.
+        heard: When each of them came, by ``time.monotonic``.
     """
 
     def __init__(self, namespace: str = "") -> None:
@@ -33,6 +34,7 @@ class Probe(Node):
         super().__init__(f"probe_{os.getpid()}", namespace=namespace, context=context)
         self.loop = Loop(self)
         self.health: dict[str, DiagnosticStatus] = {}
+        self.heard: dict[str, float] = {}
         self._callers: dict[str, Any] = {}
         self.create_subscription(DiagnosticArray, "/diagnostics", self._on_health, qos.SUBSCRIBE)
 
@@ -60,6 +62,21 @@ class Probe(Node):
         """Call a Trigger service and return its answer."""
         return self._request(Trigger, service, Trigger.Request(), timeout)
 
+    def request(self, service: str, answered: Callable[[Trigger.Response], None]) -> None:
+        """Call a Trigger service without waiting; one that is not there counts as a refusal."""
+        client = self.caller(Trigger, service)
+        if client.service_is_ready():
+            answer = client.call_async(Trigger.Request())
+            answer.add_done_callback(lambda done: answered(done.result()))
+        else:
+            answered(Trigger.Response(success=False, message=f"No node offers {service}."))
+
+    def caller(self, kind: Any, service: str) -> Any:
+        """Return the client of a service. It takes a moment to connect, so ask for it early."""
+        if service not in self._callers:
+            self._callers[service] = self.create_client(kind, service)
+        return self._callers[service]
+
     def configure(self, node: str, values: dict[str, Any], timeout: float = 60.0) -> Any:
         """Set a node's parameters, all or none; the result has ``successful`` and ``reason``."""
         parameters = [Parameter(key, value=item).to_parameter_msg() for key, item in values.items()]
@@ -74,9 +91,7 @@ class Probe(Node):
         context.shutdown()
 
     def _request(self, kind: Any, service: str, request: Any, timeout: float) -> Any:
-        if service not in self._callers:
-            self._callers[service] = self.create_client(kind, service)
-        client = self._callers[service]
+        client = self.caller(kind, service)
         self.wait_for(client.service_is_ready, timeout)
         answer = client.call_async(request)
         self.wait_for(answer.done, timeout)
@@ -86,4 +101,4 @@ class Probe(Node):
         for status in report.status:
             namespace, _, name = status.name.rpartition("/")
             if namespace == self.get_namespace().rstrip("/"):
-                self.health[name] = status
+                self.health[name], self.heard[name] = status, time.monotonic()

@@ -1,0 +1,83 @@
+"""Running a graph's nodes as child processes, where ``ros2 launch`` is not at hand."""
+
+import os
+import signal
+import subprocess
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from .plans import Graph, NodePlan
+from .processes import end_processes, start_node
+
+
+class Ending(NamedTuple):
+    """A node's process has ended. ``refusal`` is its message if its input was wrong."""
+
+    node: NodePlan
+    status: int
+    refusal: str
+
+    def __str__(self) -> str:
+        if self.refusal:
+            return f"{self.node.name}: {self.refusal}"
+        if self.status < 0:
+            return f"The node {self.node.name} was killed ({signal.strsignal(-self.status)})."
+        return f"The node {self.node.name} ended with status {self.status}."
+
+
+class Supervisor:
+    """A context in which the graph's nodes run."""
+
+    def __init__(self, graph: Graph) -> None:
+        self._graph = graph
+        self._running: dict[str, subprocess.Popen[bytes]] = {}
+        self._refusals: dict[str, str] = {}
+        self._log = graph.file("nodes.log")
+        self._read = 0
+
+    def __enter__(self) -> "Supervisor":
+        os.environ.update(self._graph.environment)
+        with self._log.open("ab") as log:
+            for node in self._graph.nodes:
+                self._running[node.name] = start_node(
+                    node.name, node.parameters, self._graph.run.namespace, log, node.niceness
+                )
+        return self
+
+    def __exit__(self, *details: object) -> None:
+        # An impatient second Ctrl-C must not leave nodes behind.
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, signal.SIG_IGN)
+        end_processes(self._running.values())
+
+    @property
+    def running(self) -> list[str]:
+        """The names of the nodes that have not been seen to end."""
+        return list(self._running)
+
+    def poll(self) -> tuple[list[str], list[Ending]]:
+        """Return what the nodes have printed, and which have ended, since the last call."""
+        ended = [
+            node
+            for node in self._graph.nodes
+            if node.name in self._running and self._running[node.name].poll() is not None
+        ]
+        lines = list(self._new_lines())
+        endings = []
+        for node in ended:
+            status = self._running.pop(node.name).returncode
+            endings.append(Ending(node, status, self._refusals.get(node.name, "")))
+        return lines, endings
+
+    def _new_lines(self) -> Iterator[str]:
+        with self._log.open("rb") as log:
+            log.seek(self._read)
+            text = log.read()
+        whole_lines = text[: text.rfind(b"\n") + 1]
+        self._read += len(whole_lines)
+        for line in whole_lines.decode(errors="replace").splitlines():
+            name, _, message = line.partition(": ")
+            if name in self._running:
+                self._refusals[name] = message
+            else:
+                yield line
