@@ -22,6 +22,28 @@ NODES = [
     "trainer",
 ]
 MESSAGES = ["diagnostic", "geometry", "sensor", "std", "trajectory"]
+FEATURES = {
+    "console": ["viser==1.1.1"],
+    "lsl": ["pylsl>=1.20"],
+    "report": ["dtaidistance>=2.3.12", "matplotlib"],
+    "servos": ["dynamixel-sdk", "ftservo-python-sdk"],
+}
+ALL = [requirement for feature in FEATURES.values() for requirement in feature]
+DEV = [
+    "distributed",
+    "ezc3d",
+    "hypothesis",
+    "import-linter",
+    "mypy",
+    "playwright",
+    "psutil",
+    "pytest",
+    "pytest-timeout",
+    "pytest-xdist",
+    "ruff",
+    "types-PyYAML",
+]
+PEERS = ["EMD-signal", "daqp", "emd", "onnxruntime", "pin-pink", "ruckig", "skl2onnx"]
 
 
 def ros_wheels(rclpy: str, messages: str) -> list[str]:
@@ -50,18 +72,28 @@ setup(
         ),
     ],
     install_requires=[
-        "ezc3d",
         "filterpy",
-        "joblib",
-        "numba",
+        "joblib>=1.4",
+        "numba>=0.59",
         "numpy>=1.26",
+        "pyserial",
         "pyyaml",
         "rich",
-        "scikit-learn",
+        "rosbags>=0.11",
+        "scikit-learn>=1.4",
         "scipy",
+        "urdf-parser-py",
+        "xacro",
     ],
     extras_require={
+        # Never install these two over a real ROS 2.
         "ros": ros_wheels("9.1.2", "5.5.1"),
+        "jazzy": [*ros_wheels("7.1.6", "5.3.6"), "numpy<2"],
+        **FEATURES,
+        "cluster": ["distributed"],
+        "all": ALL,
+        "dev": [*ALL, *DEV],
+        "peers": [*ALL, *DEV, *PEERS],
     },
     entry_points={
         "console_scripts": [

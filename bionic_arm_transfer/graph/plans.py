@@ -158,6 +158,7 @@ def replay_graph(config: Config, run: RunSettings, notify: Callable[[str], None]
     else:
         graph.change({"mmg_angles.simulated": not run.real_arm})
         graph.add("mmg_angles", sim_time=not run.real_arm)
+    _add_arm_and_services(graph, sim_time=not run.real_arm)
     player = PlayerSettings(
         path=run.recording,
         recording=config.recording,
@@ -167,9 +168,10 @@ def replay_graph(config: Config, run: RunSettings, notify: Callable[[str], None]
         loop=run.loop,
         start=run.start,
         paused=run.paused,
+        clock="wall" if run.real_arm else "recording",
+        wait_for=tuple(node.name for node in graph.nodes if node.name not in _BACKGROUND),
     )
     graph.add_with("player", player)
-    _add_arm_and_services(graph, sim_time=not run.real_arm)
     return graph
 
 
@@ -209,7 +211,7 @@ def _add_arm_and_services(graph: Graph, sim_time: bool = False) -> None:
     if run.record or run.console:
         recorder = {"autostart": run.record, "settings_file": settings_file}
         graph.add_with("recorder", changed(config.recorder, recorder), sim_time)
-    graph.add_with("trainer", TrainerSettings(settings_file=str(settings_file), swarm=config.swarm))
+    graph.add_with("trainer", TrainerSettings(settings_file=str(settings_file)))
 
 
 def _free_port() -> int:
