@@ -83,9 +83,8 @@ def identity(path: Path) -> str:
 
 def check_output(path: Path) -> None:
     """Refuse, before any training, to replace a shipped model or a file that is no model."""
-    folder = shipped("models")
     # With a symlink install, the shipped files are links into the source tree.
-    protected = {file.resolve() for file in folder.glob("*.npz")}
+    protected = {file.resolve() for file in shipped("models").glob("*.npz")}
     if path.resolve() in protected:
         raise InputError(f"{path} is a shipped model, which is never overwritten. Name a new file.")
     if path.exists() and not (path.is_file() and _is_replaceable(path)):

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 from .base import Settings, setting
-from .swarm import SwarmSettings
 
 
 @dataclass(frozen=True)
@@ -14,12 +13,17 @@ class TrainerSettings(Settings):
         (), "Recordings, bags or folders of them to train on.", live=True, path=True
     )
     output: str = setting(
-        "", "Model file to write; empty is a new, dated file in ROS_HOME.", live=True, path=True
+        "", "Model file to write; empty for a new, dated one under ROS_HOME.", live=True, path=True
+    )
+    update: str = setting(
+        "", "An MMG model to update quickly, instead of training anew.", live=True, path=True
     )
     settings_file: str = setting(
-        "", "Settings file that jobs use, as with `train --config`.", live=True, path=True
+        "", "The settings file of jobs, as with `train --config`.", live=True, path=True
     )
     overrides: tuple[str, ...] = setting(
-        (), "Changes to those settings, each node.key=value, as with `train --set`.", live=True
+        (), "Changes to those settings, each section.key=value, as with `train --set`.", live=True
     )
-    swarm: SwarmSettings = setting(SwarmSettings(), "The swarm that tunes the mocap forests.")
+    niceness: int = setting(
+        19, "How far below the node's own a job's priority is.", low=1, high=19, live=True
+    )
