@@ -9,11 +9,12 @@ from numpy.typing import NDArray
 from ..errors import InputError
 from ..kernel import kernel
 from ..samples import Floats, Floats32
+from ..settings.swarm import MAX_DEPTH, MAX_TREES
 from .model_file import Arrays
 
+# What a model file holds of a forest, with each array's type and number of dimensions: the roots,
+# every node's feature or LEAF, the splits' thresholds and the leaves' values. The links follow.
 LEAF = -1
-
-# What a model file holds of a forest, with each array's type and number of dimensions.
 _STORED = {
     "roots": (np.int32, 1),
     "feature": (np.int16, 1),
@@ -25,58 +26,69 @@ _STORED = {
 class Forest(NamedTuple):
     """Trees one after another, each in breadth-first order, so that siblings are neighbours.
 
+    A leaf links to itself and has an infinite threshold, so a walk that reaches it stays there.
+
     Attributes:
         roots: Each tree's first node, (trees,).
-        feature: The feature that a node tests, or ``LEAF``, (nodes,).
+        feature: The feature that a node tests, (nodes,).
         threshold: A larger feature goes to the second child, (nodes,).
-        link: A split's first child, or a leaf's row of ``values``, (nodes,).
-        values: What the leaves predict, (leaves, outputs).
+        link: A node's first child, (nodes,).
+        values: What a node predicts if it is a leaf, (nodes, outputs).
     """
 
-    roots: NDArray[np.int32]
-    feature: NDArray[np.int16]
+    roots: NDArray[np.uint32]
+    feature: NDArray[np.uint16]
     threshold: Floats32
-    link: NDArray[np.int32]
+    link: NDArray[np.uint32]
     values: Floats32
+
+    @property
+    def leaves(self) -> int:
+        """How many leaves there are."""
+        return (len(self.link) + len(self.roots)) // 2
 
 
 @kernel
-def _find_leaf(forest: Forest, node: int, x: Floats) -> int:
-    # Single precision, as scikit-learn compares.
-    while forest.feature[node] != LEAF:
-        node = forest.link[node] + (np.float32(x[forest.feature[node]]) > forest.threshold[node])
-    return forest.link[node]
+def _find_leaves(forest: Forest, x: Floats) -> NDArray[np.uint32]:
+    # All trees take each step together and without a branch, so their memory reads overlap. That is
+    # three times as fast as one tree after another.
+    roots, feature, threshold, link, _ = forest
+    nodes = roots.copy()
+    moved = True
+    while moved:
+        moved = False
+        for tree in range(len(nodes)):
+            node = nodes[tree]
+            # Single precision, as scikit-learn compares.
+            below = np.uint32(link[node] + (np.float32(x[feature[node]]) > threshold[node]))
+            nodes[tree] = below
+            moved |= below != node
+    return nodes
 
 
 @kernel
 def predict_into(forest: Forest, x: Floats, out: Floats) -> None:
     """Write the trees' mean for the finite features ``x`` to ``out``; no size is checked."""
-    outputs = forest.values.shape[1]
-    for output in range(outputs):
-        out[output] = 0.0
-    for root in forest.roots:
-        leaf = _find_leaf(forest, root, x)
-        for output in range(outputs):
-            out[output] += forest.values[leaf, output]
-    for output in range(outputs):
-        out[output] /= len(forest.roots)
+    leaves, values = _find_leaves(forest, x), forest.values
+    for output in range(values.shape[1]):
+        total = 0.0
+        for tree in range(len(leaves)):
+            total += values[leaves[tree], output]
+        out[output] = total / len(leaves)
 
 
 @kernel
 def predict_spread_into(forest: Forest, x: Floats, out: Floats, spread: Floats) -> None:
     """Do as ``predict_into``, and write the standard deviation over the trees to ``spread``."""
-    outputs = forest.values.shape[1]
-    for output in range(outputs):
-        out[output] = spread[output] = 0.0
-    for root in forest.roots:
-        leaf = _find_leaf(forest, root, x)
-        for output in range(outputs):
-            value = np.float64(forest.values[leaf, output])
-            out[output] += value
-            spread[output] += value * value
-    for output in range(outputs):
-        out[output] /= len(forest.roots)
-        spread[output] = np.sqrt(max(spread[output] / len(forest.roots) - out[output] ** 2, 0.0))
+    leaves, values = _find_leaves(forest, x), forest.values
+    for output in range(values.shape[1]):
+        total = squares = 0.0
+        for tree in range(len(leaves)):
+            value: float = np.float64(values[leaves[tree], output])
+            total += value
+            squares += value * value
+        out[output] = total / len(leaves)
+        spread[output] = np.sqrt(max(squares / len(leaves) - out[output] ** 2, 0.0))
 
 
 @kernel
@@ -109,8 +121,13 @@ def stored_bytes(leaves: Any, outputs: int) -> Any:
 
 def to_arrays(forest: Forest, name: str) -> Arrays:
     """Return the arrays that store a forest under ``name`` in a model file."""
-    stored = forest._asdict() | {"threshold": forest.threshold[forest.feature != LEAF]}
-    return {f"{name}.{key}": stored[key] for key in _STORED}
+    splits = np.isfinite(forest.threshold)
+    return {
+        f"{name}.roots": forest.roots.astype(np.int32),
+        f"{name}.feature": np.where(splits, forest.feature.astype(np.int16), np.int16(LEAF)),
+        f"{name}.threshold": forest.threshold[splits],
+        f"{name}.values": forest.values[~splits],
+    }
 
 
 def from_arrays(arrays: Mapping[str, NDArray[Any]], name: str, inputs: int, outputs: int) -> Forest:
@@ -144,19 +161,33 @@ def from_arrays(arrays: Mapping[str, NDArray[Any]], name: str, inputs: int, outp
         and (len(threshold), len(values)) == (splits.sum(), (~splits).sum()),
         "has broken trees",
     )
-    return _assemble(roots, feature, threshold, values)
+    forest = _assemble(roots, feature, threshold, values)
+
+    # A frame takes a step in every tree for each level of the deepest.
+    level = forest.roots
+    for _ in range(MAX_DEPTH + 1):
+        first = forest.link[level[splits[level]]]
+        level = np.concatenate([first, first + 1])
+    require(
+        len(roots) <= MAX_TREES and not len(level),
+        f"has more than {MAX_TREES} trees or {MAX_DEPTH} levels",
+    )
+    return forest
 
 
 def _assemble(
-    roots: NDArray[np.int32], feature: NDArray[np.int16], thresholds: Floats32, values: Floats32
+    roots: NDArray[np.int32], feature: NDArray[np.int16], thresholds: Floats32, leaves: Floats32
 ) -> Forest:
-    splits = feature != LEAF
+    nodes, splits = np.arange(len(feature)), feature != LEAF
     # Before a split's children come two nodes for each earlier split, and the roots so far.
-    trees_so_far = np.searchsorted(roots, np.arange(len(feature)), side="right")
-    link = np.where(splits, 2 * (np.cumsum(splits) - 1) + trees_so_far, np.cumsum(~splits) - 1)
-    threshold = np.zeros(len(feature), np.float32)
-    threshold[splits] = thresholds
-    return Forest(roots, feature, threshold, link.astype(np.int32), values)
+    children = 2 * (np.cumsum(splits) - 1) + np.searchsorted(roots, nodes, side="right")
+    link = np.where(splits, children, nodes).astype(np.uint32)
+    threshold = np.full(len(nodes), np.inf, np.float32)
+    values = np.zeros((len(nodes), leaves.shape[1]), np.float32)
+    threshold[splits], values[~splits] = thresholds, leaves
+    return Forest(
+        roots.astype(np.uint32), feature.clip(0).astype(np.uint16), threshold, link, values
+    )
 
 
 def _flatten(tree: Any, depth: int | None) -> tuple[NDArray[np.int16], Floats32, Floats32]:

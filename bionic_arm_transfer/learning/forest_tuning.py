@@ -173,7 +173,7 @@ class _Tuner:
         """Return the flat forest, made smaller if the trees grew larger than the pilot's."""
         while True:
             forest = from_trees(trees[: candidate.trees], candidate.depth)
-            excess = len(forest.values) / self._max_leaves
+            excess = forest.leaves / self._max_leaves
             if excess <= 1:
                 return candidate, forest
             if candidate.trees > self._swarm.trees[0]:

@@ -5,6 +5,9 @@ from dataclasses import dataclass
 from ..errors import InputError
 from .base import Settings, setting
 
+MAX_TREES = 1000
+MAX_DEPTH = 64
+
 
 @dataclass(frozen=True)
 class SwarmSettings(Settings):
@@ -18,8 +21,10 @@ class SwarmSettings(Settings):
     inertia: float = setting(0.7, "Share of its velocity that a particle keeps.", low=0, high=1)
     cognitive: float = setting(2.05, "Pull towards a particle's own best.", low=0, high=4)
     social: float = setting(2.05, "Pull towards the swarm's best.", low=0, high=4)
-    trees: tuple[int, int] = setting((50, 200), "Fewest and most trees.", low=1, high=1000)
-    depth: tuple[int, int] = setting((5, 30), "Lowest and highest depth limit.", low=1, high=64)
+    trees: tuple[int, int] = setting((50, 200), "Fewest and most trees.", low=1, high=MAX_TREES)
+    depth: tuple[int, int] = setting(
+        (5, 30), "Lowest and highest depth limit.", low=1, high=MAX_DEPTH
+    )
     features: tuple[float, float] = setting(
         (0.2, 0.8), "Lowest and highest share of the features that a split tries.", low=0, high=1
     )

@@ -65,7 +65,7 @@ def test_a_stored_forest_is_the_same_and_as_small_as_promised(stock):
     for stored, original in zip(from_arrays(arrays, "elbow", 5, 2), forest, strict=True):
         np.testing.assert_array_equal(stored, original)
         assert stored.dtype == original.dtype
-    assert sum(array.nbytes for array in arrays.values()) <= stored_bytes(len(forest.values), 2)
+    assert sum(array.nbytes for array in arrays.values()) <= stored_bytes(forest.leaves, 2)
 
 
 @pytest.mark.parametrize(
@@ -99,12 +99,27 @@ def test_no_mutated_forest_can_lead_a_kernel_astray(stock):
         except InputError:
             continue
         accepted += 1
-        splits = np.flatnonzero(forest.feature != LEAF)
+        splits = np.flatnonzero(forest.threshold < np.inf)
+        leaves = np.flatnonzero(forest.threshold == np.inf)
         assert len(forest.roots) and 0 <= forest.roots.min() <= forest.roots.max() < len(
             forest.link
         )
         assert (forest.link[splits] > splits).all()
         assert forest.link[splits].max() + 1 < len(forest.link)
-        assert set(forest.feature[splits]) <= set(range(5))
-        assert set(forest.link[forest.feature == LEAF]) == set(range(len(forest.values)))
+        assert set(forest.feature) <= set(range(5))
+        assert (forest.link[leaves] == leaves).all() and len(forest.values) == len(forest.link)
     assert 100 < accepted < 1000
+
+
+def test_a_tree_too_deep_to_walk_in_time_is_refused():
+    def chain(depth):
+        return {
+            "f.roots": np.zeros(1, np.int32),
+            "f.feature": np.array([0, *[0, LEAF] * (depth - 1), LEAF, LEAF], np.int16),
+            "f.threshold": np.zeros(depth, np.float32),
+            "f.values": np.ones((depth + 1, 1), np.float32),
+        }
+
+    assert predict(from_arrays(chain(64), "f", 5, 1), -np.ones((1, 5)))[0] == 1
+    with pytest.raises(InputError, match="64 levels"):
+        from_arrays(chain(65), "f", 5, 1)
