@@ -38,7 +38,7 @@ class SignalRecording(NamedTuple):
 
 
 def read_signal_file(
-    path: Path, targets: Sequence[str] = (), channels: Sequence[str] = ()
+    path: Path, targets: Sequence[str] = (), channels: Sequence[str] = (), topic: str = ""
 ) -> SignalRecording:
     """Read the signals of a recording at their true rate.
 
@@ -47,18 +47,24 @@ def read_signal_file(
         targets: Columns that are labels and not signals.
         channels: The sensors or channels to read, even if dead. By default, all of those that
             ``select_signals`` finds, but for unused sensors, which are zero throughout.
+        topic: The topic in a bag, if not ``mmg/acceleration``.
 
     Raises:
         InputError: The file cannot be read, or holds no usable signal.
     """
-    read = _read_bag if is_bag(path) else _read_c3d if is_c3d(path) else _read_table
-    rows, labels = read(path, targets, channels)
+    if is_bag(path):
+        rows, labels = _read_bag(path, targets, channels, topic or TOPIC)
+    else:
+        rows, labels = (_read_c3d if is_c3d(path) else _read_table)(path, targets, channels)
     rows = _without_padding(rows)
     if not channels:
         rows = _without_unused_sensors(rows)
     steps = np.diff(rows.times)
     if not (steps > 0).any():
-        raise InputError(f"{path} has no signal: nearly every row is zero or empty.")
+        raise InputError(
+            f"{path} has no signal: every accelerometer or signal column is zero or empty, or "
+            "there is only one row."
+        )
     # The mean undoes the rounding of times, once gaps are left out.
     usual = (steps > 0) & (steps <= 3 * np.median(steps[steps > 0]))
     true_rate = TrueRate(1 / float(steps[usual].mean()), find_hold(rows.values) or 1.0)
@@ -99,11 +105,11 @@ def _read_c3d(
 
 
 def _read_bag(
-    path: Path, targets: Sequence[str], channels: Sequence[str]
+    path: Path, targets: Sequence[str], channels: Sequence[str], topic: str
 ) -> tuple[Signals, Signals]:
     from .bags import read_signals
 
-    rows = read_signals(path, TOPIC)
+    rows = read_signals(path, topic)
     wanted = [_column_named(path, rows.channels, name) for name in targets]
     return _split(rows, _select(path, rows.channels, wanted, channels), wanted, targets)
 
