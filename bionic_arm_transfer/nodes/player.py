@@ -1,9 +1,11 @@
 """The node that plays a capture file or a bag as if its sensors were live."""
 
+import math
 import time
 from pathlib import Path
 
 import numpy as np
+from diagnostic_msgs.msg import DiagnosticArray
 from rclpy.parameter import Parameter
 from rosgraph_msgs.msg import Clock
 
@@ -63,6 +65,32 @@ class _Accelerations:
         )
 
 
+class _Audience:
+    """Knows whether everybody is listening who should get the first frame."""
+
+    def __init__(self, node: StackNode[PlayerSettings], topic: str) -> None:
+        self._node, self._topic = node, node.resolve_topic_name(topic)
+        namespace = node.get_namespace().rstrip("/")
+        self._silent = {f"{namespace}/{name}": name for name in node.settings.wait_for}
+        self._complete_at = math.inf
+        self._reports = node.subscribe(DiagnosticArray, "/diagnostics", self._on_report)
+
+    def awaited(self) -> str:
+        """Return whom the playback waits for, or "" if it need not."""
+        if self._complete_at == math.inf:
+            if self._silent:
+                return ", ".join(self._silent.values())
+            if self._node.count_subscribers(self._topic):
+                self._complete_at = time.monotonic()
+                self._node.destroy_subscription(self._reports)
+        settled = time.monotonic() - self._complete_at >= _DISCOVERY_SECONDS
+        return "" if settled else f"a subscriber to {self._topic}"
+
+    def _on_report(self, report: DiagnosticArray) -> None:
+        for status in report.status:
+            self._silent.pop(status.name, None)
+
+
 class PlayerNode(StackNode[PlayerSettings]):
     """Publishes raw inputs and ``/clock``, and never a recorded angle or command."""
 
@@ -80,7 +108,7 @@ class PlayerNode(StackNode[PlayerSettings]):
         self._clock_out = None
         if settings.clock == "recording":
             self._clock_out = self.create_publisher(Clock, "/clock", qos.PUBLISH)
-        self._subscribed_at = np.inf
+        self._audience = _Audience(self, self._source.topic)
         self._ticked = time.monotonic()
         self._timer = self.loop.every(_CLOCK_PERIOD, self._tick)
         self.offer("player/pause", lambda: self._set_paused(True))
@@ -100,8 +128,8 @@ class PlayerNode(StackNode[PlayerSettings]):
         name = Path(self.settings.path).name
         if playback.finished:
             return Health(OK, f"Finished {name}.", values)
-        if not self._has_audience():
-            return Health(WARN, f"Waiting for a subscriber to {self._source.topic}.", values)
+        if awaited := self._audience.awaited():
+            return Health(WARN, f"Waiting for {awaited}.", values)
         if self.settings.paused:
             return Health(OK, f"Paused in {name}.", values)
         return Health(OK, f"Playing {name} at {self.settings.rate:g}x.", values)
@@ -110,16 +138,10 @@ class PlayerNode(StackNode[PlayerSettings]):
         self.set_parameters([Parameter("paused", value=paused)])
         return f"{'Paused' if paused else 'Playing'} at {self._playback.position:.2f} s."
 
-    def _has_audience(self) -> bool:
-        now = time.monotonic()
-        if self._subscribed_at == np.inf and self.count_subscribers(self._source.topic):
-            self._subscribed_at = now
-        return now - self._subscribed_at >= _DISCOVERY_SECONDS
-
     def _tick(self) -> None:
         playback, now = self._playback, time.monotonic()
         passed, self._ticked = now - self._ticked, now
-        playing = not self.settings.paused and self._has_audience()
+        playing = not self._audience.awaited() and not self.settings.paused
         due = playback.advance(passed) if playing else range(0)
         if self._clock_out:
             self._clock_out.publish(Clock(clock=to_stamp(playback.time + self._offset)))

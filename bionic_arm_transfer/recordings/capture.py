@@ -16,7 +16,6 @@ class Capture(NamedTuple):
             NaN where the format says that one is hidden.
         unit: The unit of length as the recording states it, or "".
         up: The axis that the recording or its format says is up, "y" or "z", or "".
-        converted: Whether it holds this package's own frames: a point a role, in metres, Z up.
     """
 
     format: str
@@ -24,4 +23,3 @@ class Capture(NamedTuple):
     read: Callable[[Sequence[int], Progress], MarkerTrack]
     unit: str = ""
     up: str = ""
-    converted: bool = False

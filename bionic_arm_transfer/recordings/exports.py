@@ -5,7 +5,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from ..errors import InputError
-from ..marker_sets import name_key
+from ..marker_sets import listed, name_key
 from .capture import Capture
 from .delimited import DelimitedText, Row, is_number, open_text
 from .table import Header, find_header, find_time_column, seconds_per_unit, split_unit
@@ -23,6 +23,10 @@ _NEXUS_SECTIONS = ("trajectories", "devices", "events", "joints", "modeloutputs"
 _MOTIVE_TYPES = ("marker", "bonemarker", "rigidbodymarker", "rigidbody", "bone")
 _AXIS_LAST = re.compile(r"(?P<name>.*[^\s_.:-])[\s_.:-]*(?P<axis>[xyz])", re.IGNORECASE)
 _AXIS_FIRST = re.compile(r"(?P<axis>[xyz])[\s_.:-]+(?P<name>.+)", re.IGNORECASE)
+
+
+class NoMarkers(InputError):
+    """A text file is a table, but not one of markers."""
 
 
 def open_export(path: Path) -> Capture:
@@ -138,11 +142,11 @@ def _open_plain(text: DelimitedText) -> Capture:
     if not markers:
         markers = _markers_in_two_rows(header)
     time = find_time_column(names.cells)
-    if not markers or time is None:
-        lacks = "time column" if markers else "markers, in columns like Elbow_x, Elbow_y, Elbow_z"
-        raise text.error(
-            names.line, f"no {lacks}. The columns are: {', '.join(names.words)[:999]}."
-        )
+    columns = f"The columns on line {names.line} are: {listed(names.words)}."
+    if not markers:
+        raise NoMarkers(f"{text.path} has no markers, such as Elbow_x, Elbow_y, Elbow_z. {columns}")
+    if time is None:
+        raise InputError(f"{text.path} has no column 'time'. {columns}")
     layout = TextLayout(
         text,
         start=header.start,

@@ -11,7 +11,6 @@ from ..names import ELBOW, HIP, METRES_PER_UNIT, SHOULDER, WRIST
 from ..samples import Floats, Floats32
 from ..screening import likely_unit
 from ..settings.recording import RecordingSettings
-from .capture import Capture
 
 _UNIT_WORDS = {
     word: unit
@@ -30,18 +29,22 @@ class Room(NamedTuple):
     up: str
 
 
-def find_room(points: Floats32, capture: Capture, settings: RecordingSettings) -> Room:
-    """Return the room of the roles' raw ``points``, (frames, roles, 3) and NaN where hidden.
+def find_room(points: Floats32, settings: RecordingSettings, unit: str = "", up: str = "") -> Room:
+    """Return the room of a recording.
+
+    Args:
+        points: The roles as recorded, (frames, roles, 3), NaN where hidden.
+        settings: What the user says, which comes first.
+        unit: The unit that the recording states, or "".
+        up: The up axis that it states, or "".
 
     Raises:
         InputError: The unit does not give an arm of a person's size, or a guess would be needed.
     """
-    return Room(
-        _find_unit(points, capture.unit, settings.unit), _find_up(points, capture, settings)
-    )
+    return Room(_find_unit(points, unit, settings.unit), _find_up(points, up, settings.up))
 
 
-def segments(points: Floats32, start: int, end: int) -> Floats:
+def _segments(points: Floats32, start: int, end: int) -> Floats:
     """Return vectors from one role to another, of a sample of the frames that show both."""
     seen = np.flatnonzero(np.isfinite(points[:, start, 0]) & np.isfinite(points[:, end, 0]))
     seen = seen[:: len(seen) // _SAMPLED_FRAMES + 1]
@@ -50,7 +53,7 @@ def segments(points: Floats32, start: int, end: int) -> Floats:
 
 def usual_length(points: Floats32, start: int, end: int) -> float:
     """Return the median distance of two roles, or NaN if no frame shows both."""
-    lengths = np.linalg.norm(segments(points, start, end), axis=1)
+    lengths = np.linalg.norm(_segments(points, start, end), axis=1)
     return float(np.median(lengths)) if len(lengths) else math.nan
 
 
@@ -71,18 +74,18 @@ def _find_unit(points: Floats32, stated: str, chosen: str) -> str:
     return unit
 
 
-def _find_up(points: Floats32, capture: Capture, settings: RecordingSettings) -> str:
+def _find_up(points: Floats32, stated: str, chosen: str) -> str:
     """Trust the body before the file, since many writers state an axis whatever the data."""
-    if settings.up != "auto":
-        return settings.up
-    trunks = segments(points, HIP, SHOULDER)
+    if chosen != "auto":
+        return chosen
+    trunks = _segments(points, HIP, SHOULDER)
     trunk = np.median(trunks, axis=0) if len(trunks) else np.zeros(3)
     for axis, height in zip("yz", trunk[1:], strict=True):
         if height > math.cos(_MOST_LEAN) * np.linalg.norm(trunk):
             return axis
-    if capture.up:
-        return capture.up
+    if stated:
+        return stated
     raise InputError(
-        "it does not say which axis is up, and the line from hip to shoulder is near neither +Y "
-        "nor +Z. Give --up y or --up z."
+        "it does not say which axis is up, and no line from hip to shoulder lies near +Y or +Z. "
+        "Give --up y or --up z."
     )

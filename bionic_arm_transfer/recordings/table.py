@@ -137,6 +137,7 @@ def find_header(text: DelimitedText) -> Header:
 
 def split_unit(name: str) -> tuple[str, str]:
     """Split a name such as "Time (s)" or "Elbow_x_mm" from its unit, which may be ""."""
+    name = name.rstrip(": ")
     found = _UNIT_SUFFIX.search(name)
     return (name[: found.start()].strip(), found[1] or found[2] or "") if found else (name, "")
 

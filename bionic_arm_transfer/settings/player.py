@@ -20,6 +20,7 @@ class PlayerSettings(Settings):
     loop: bool = setting(False, "Start again at the end.")
     start: float = setting(0.0, "Seconds to skip at the beginning.", low=0.0)
     paused: bool = setting(False, "Hold the playback.", live=True)
+    wait_for: tuple[str, ...] = setting((), "Nodes that must be up before the playback starts.")
     clock: Literal["recording", "wall"] = setting(
         "recording",
         "Keep the recording's time in the stamps and publish it on /clock; or, for a real arm, "

@@ -16,6 +16,3 @@ class RecorderSettings(Settings):
     )
     autostart: bool = setting(True, "Record from the start, without a call of recorder/start.")
     settings_file: str = setting("", "A settings file to store in each bag.", path=True)
-    reserve: float = setting(
-        100.0, "Recording stops when the disk has less than this free, in MB.", low=0.0
-    )

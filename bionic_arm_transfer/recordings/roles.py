@@ -1,0 +1,130 @@
+"""From a recording's own markers to the roles of one arm, in metres with Z up."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from ..errors import InputError
+from ..marker_sets import Match, match_markers, name_key
+from ..names import METRES_PER_UNIT, PALM1, PALM2, PALM3, ROLES
+from ..samples import Floats, Floats32, MarkerTrack, Progress, to_z_up
+from ..settings.recording import RecordingSettings
+from .capture import Capture
+from .marker_file import given_markers
+from .room import Room, find_room, usual_length
+
+# "No data" constants are this large in the file's unit, or still beyond any room in metres.
+_SENTINEL, _REACH = 999_999.0, 500.0
+_FRAMES_A_PIECE = 1 << 14
+_SLOWEST_RATE, _FASTEST_RATE = 5.0, 10_000.0
+
+log = logging.getLogger(__name__)
+
+
+class Arm(NamedTuple):
+    """The arm in a recording, and how it was found.
+
+    Attributes:
+        track: The roles in metres with Z up, NaN where hidden.
+        sources: The markers or topics that each role came from.
+        room: The recording's own unit and up axis.
+        subject: Whose arm it is, or "".
+        marker_set: The set that the names belong to, or "".
+    """
+
+    track: MarkerTrack
+    sources: dict[str, list[str]]
+    room: Room
+    subject: str = ""
+    marker_set: str = ""
+
+
+def read_capture(
+    path: Path, capture: Capture, settings: RecordingSettings, side: str, progress: Progress
+) -> Arm:
+    """Return the arm in an opened capture file."""
+    given = given_markers(settings)
+    with naming(path):
+        match = match_markers(capture.names, side, given, settings.subject)
+    indices = used_markers(match)
+    times, markers = capture.read(indices, progress)
+    points = to_roles(markers, match)
+    with naming(path):
+        _check_rate(times)
+        room = find_room(points, settings, capture.unit, capture.up)
+    for piece in _pieces(len(points)):
+        points[piece] = to_z_up(points[piece], room.up) * np.float32(METRES_PER_UNIT[room.unit])
+        _hide_beyond(points[piece], _REACH)
+    return finish_arm(path, MarkerTrack(times, points), capture.names, match, room)
+
+
+@contextmanager
+def naming(path: Path) -> Iterator[None]:
+    """Put the recording's path before the message of an ``InputError``."""
+    try:
+        yield
+    except InputError as problem:
+        raise InputError(f"{path}: {problem}") from None
+
+
+def used_markers(match: Match) -> list[int]:
+    """Return the indices of the markers that the roles are made of."""
+    return sorted({index for indices in match.roles.values() for index in indices})
+
+
+def to_roles(markers: Floats32, match: Match) -> Floats32:
+    """Return the roles of the ``used_markers``, with every kind of gap as NaN."""
+    indices = used_markers(match)
+    points = np.full((len(markers), len(ROLES), 3), np.nan, np.float32)
+    for piece in _pieces(len(markers)):
+        raw = markers[piece]
+        _hide_beyond(raw, _SENTINEL)
+        for role, parts in match.roles.items():
+            first, *others = (raw[:, indices.index(index)] for index in parts)
+            points[piece, ROLES.index(role)] = sum(others, first) / len(parts) if others else first
+    return points
+
+
+def finish_arm(
+    path: Path, track: MarkerTrack, names: Sequence[str], match: Match, room: Room
+) -> Arm:
+    """Put the thumb on its side, and warn of markers that are named but never seen."""
+    points = track.points
+    sources = {role: [names[index] for index in indices] for role, indices in match.roles.items()}
+    # Labs disagree on whether WristIn is the thumb's side, but HandOut is the little finger's.
+    thumb, finger = (name_key("".join(sources.get(role, ()))) for role in ("Palm1", "Palm2"))
+    if (
+        thumb.endswith("wristin")
+        and finger.endswith("handout")
+        and usual_length(points, PALM1, PALM2) < usual_length(points, PALM3, PALM2)
+    ):
+        points[:, [PALM1, PALM3]] = points[:, [PALM3, PALM1]]
+        sources.update(Palm1=sources["Palm3"], Palm3=sources["Palm1"])
+    for role, markers in sources.items():
+        if np.isnan(points[:, ROLES.index(role), 0]).all():
+            log.warning("%s: no frame shows %s (%s).", path, role, "+".join(markers))
+    return Arm(track, sources, room, match.subject, match.marker_set)
+
+
+def _pieces(count: int) -> Iterator[slice]:
+    return (slice(start, start + _FRAMES_A_PIECE) for start in range(0, count, _FRAMES_A_PIECE))
+
+
+def _hide_beyond(points: Floats32, reach: float) -> None:
+    """Hide each point that is not finite, is out of reach, or is exactly the origin."""
+    with np.errstate(all="ignore"):
+        size = np.einsum("...i,...i", points, points)
+        points[~((size > 0) & (size < reach**2))] = np.nan
+
+
+def _check_rate(times: Floats) -> None:
+    step = float(np.median(np.diff(times[:_FRAMES_A_PIECE]))) if len(times) > 1 else 0.01
+    if not _SLOWEST_RATE * step <= 1 + 1e-6 or not _FASTEST_RATE * step >= 1 - 1e-6:
+        raise InputError(
+            f"its frames are {step:.4g} s apart, which is not {_SLOWEST_RATE:g} to "
+            f"{_FASTEST_RATE:g} Hz. If its times are milliseconds, name the column 'time (ms)'."
+        )
