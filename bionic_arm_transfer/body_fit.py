@@ -16,19 +16,14 @@ from .samples import Floats
 
 UPPER_ARM, FOREARM, HAND = range(3)
 _VERSION = 1
-_JOINTS = ("shoulder", "elbow", "wrist")
-_EXERCISES = (
-    "swing the arm forward, sideways and across",
-    "bend and stretch the elbow",
-    "circle the hand",
-)
-# One minus the mean cosine of the turn that a joint must show: a standard deviation of 8 degrees.
-_LEAST_TURN = 0.01
+# One minus the mean cosine of the turn that a joint must show: spreads of 8 and 5 degrees.
+_LEAST_TURN, _LEAST_WRIST_TURN = 0.01, 0.004
 # Metres, root mean square. A real shoulder moves with its blade.
-_MOST_PLAY = (0.04, 0.02, 0.02)
+_MOST_PLAY = {"shoulder": 0.045, "elbow": 0.02, "wrist": 0.02}
 _SEGMENT_LENGTHS = (0.15, 0.45)
-_MOST_SLOPE = np.sin(np.radians(25))
-_LEAST_STRAIGHTNESS = np.cos(np.radians(35))
+# Generous, because people hold the pose with a bent elbow.
+_MOST_SLOPE = np.sin(np.radians(35))
+_LEAST_STRAIGHTNESS = np.cos(np.radians(55))
 # Palm1 to Palm3 from the wrist: metres along the hand, and towards the thumb.
 _PALM = np.array([[0.08, 0.03], [0.05, 0.0], [0.08, -0.03]])
 
@@ -85,6 +80,38 @@ class BodyFit(NamedTuple):
         return fit
 
 
+class _Joint:
+    """The equations that say: a point of the inner body and one of the outer coincide.
+
+    Attributes:
+        turn: One minus the mean cosine of the turn that moves the steadiest axis.
+        steadiest: That axis, in the outer body.
+    """
+
+    def __init__(self, name: str, motion: BodyMotion, inner: int) -> None:
+        self._name = name
+        origins, rotations = motion
+        pair = np.concatenate([rotations[:, inner], -rotations[:, inner + 1]], axis=-1)
+        self._system = pair.reshape(-1, 6) / np.sqrt(len(origins))
+        self._gaps = (origins[:, inner + 1] - origins[:, inner]).ravel() / np.sqrt(len(origins))
+        _, steadiness, axes = np.linalg.svd(self._system[:, :3].T @ self._system[:, 3:])
+        self.turn, self.steadiest = 1 - steadiness[0], axes[0]
+
+    def solve(self, level_with: Floats | None = None) -> Floats:
+        """Return the point in both bodies, (2, 3); of a hinge, the one ``level_with`` another."""
+        system, gaps = self._system, self._gaps
+        if level_with is not None:
+            system = np.vstack([system, [0, 0, 0, *self.steadiest]])
+            gaps = np.append(gaps, self.steadiest @ level_with)
+        points = np.linalg.lstsq(system, gaps, rcond=None)[0]
+        if (play := np.linalg.norm(system @ points - gaps)) > _MOST_PLAY[self._name]:
+            raise InputError(
+                f"the {self._name} wanders by {100 * play:.0f} cm. Keep the trunk still; check "
+                "that each body is firm and named for the right segment, and no axis is flipped"
+            )
+        return points.reshape(2, 3)
+
+
 def find_joints(motion: BodyMotion) -> tuple[Floats, Floats]:
     """Find the joints from the way in which the bodies turn about each other.
 
@@ -96,39 +123,28 @@ def find_joints(motion: BodyMotion) -> tuple[Floats, Floats]:
     """
     # The room comes first, as the body to which the shoulder joins the upper arm.
     count = len(motion.origins)
-    origins = np.concatenate([np.zeros((count, 1, 3)), motion.origins], axis=1)
-    rotations = np.concatenate([np.tile(np.eye(3), (count, 1, 1, 1)), motion.rotations], axis=1)
-    # For each joint: inner @ (point in the inner body) - outer @ (point in the outer) = gap.
-    inner, outer, gaps = rotations[:, :-1], rotations[:, 1:], np.diff(origins, axis=1)
-    systems = np.concatenate([inner, -outer], axis=-1)
-    normals = np.einsum("njra,njrb->jab", systems, systems) / count
-    sides = np.einsum("njra,njr->ja", systems, gaps) / count
-    inner_axes, steadiness, _ = np.linalg.svd(-normals[:, :3, 3:])
+    chain = BodyMotion(
+        np.concatenate([np.zeros((count, 1, 3)), motion.origins], axis=1),
+        np.concatenate([np.tile(np.eye(3), (count, 1, 1, 1)), motion.rotations], axis=1),
+    )
+    shoulder, elbow, wrist = (_Joint(name, chain, inner) for inner, name in enumerate(_MOST_PLAY))
+    if shoulder.turn < _LEAST_TURN:
+        raise InputError("keep the trunk still, and swing the arm forward, sideways and across")
+    if wrist.turn < _LEAST_WRIST_TURN:
+        raise InputError("circle the hand, up, down and to both sides")
+    in_forearm, in_hand = wrist.solve()
+    elbows = elbow.solve(level_with=in_forearm if elbow.turn < _LEAST_TURN else None)
 
-    # Turning about one axis leaves the point free along it, which only the elbow may do.
-    turns = 1 - steadiness[range(3), (0, 1, 0)]
-    if lazy := [_EXERCISES[joint] for joint in range(3) if turns[joint] < _LEAST_TURN]:
-        raise InputError(f"keep the trunk still and {'; '.join(lazy)}")
-    centres = np.zeros((3, 6))
-    for joint in (0, 2):
-        centres[joint] = np.linalg.solve(normals[joint], sides[joint])
-    if 1 - steadiness[1, 0] < _LEAST_TURN:
-        # Of a hinge's points, take the one that makes the upper arm square to its axis.
-        axis = np.append(inner_axes[1, :, 0], np.zeros(3))
-        normals[1] += np.outer(axis, axis)
-        sides[1] += axis * (axis[:3] @ centres[0, 3:])
-    centres[1] = np.linalg.solve(normals[1], sides[1])
-
-    misses = np.einsum("njra,ja->njr", systems, centres) - gaps
-    plays = np.sqrt((misses**2).sum(axis=-1).mean(axis=0))
-    for name, play, most in zip(_JOINTS, plays, _MOST_PLAY, strict=True):
-        if play > most:
-            raise InputError(
-                f"the {name} wanders by {100 * play:.0f} cm. Keep the trunk still; check that each "
-                "body is firm and named for the right segment, and that no axis is flipped"
-            )
-    points = centres.reshape(6, 3)
-    return points[1:5].reshape(2, 2, 3), points[5]
+    # A real shoulder glides as the arm rises, which pulls its fitted centre sideways. The plane
+    # in which the elbow bends does not suffer from that, and the upper arm lies in it.
+    ends = motion.to_room(FOREARM, np.array([elbows[1], in_forearm]))
+    forearms = (np.diff(ends, axis=1) @ motion.rotations[:, UPPER_ARM])[:, 0]
+    spreads, axes = np.linalg.eigh(forearms.T @ forearms)
+    if spreads[1] <= 2 * _LEAST_TURN * spreads.sum():
+        raise InputError("bend and stretch the elbow")
+    top, hinge = shoulder.solve()[1], axes[:, 0]
+    top -= hinge * (hinge @ (top - elbows[0]))
+    return np.array([[top, elbows[0]], [elbows[1], in_forearm]]), in_hand
 
 
 def joints_at_origins(motion: BodyMotion) -> tuple[Floats, Floats]:

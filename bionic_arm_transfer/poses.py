@@ -15,7 +15,7 @@ from .screening import PoseScreen, likely_unit
 from .settings.mocap_source import SEGMENTS, BodySettings
 
 _NOT_SEEN = (math.nan,) * 7
-_REPORTS_A_CHUNK = 100_000
+_REPORTS_A_CHUNK = 10_000
 
 
 class PoseConverter:

@@ -72,6 +72,29 @@ def watch_markers(graph):
     return frames
 
 
+def pose_sender(graph, topics, profile=None):
+    """Return a function that publishes poses as vrpn_mocap does: best effort, stamps apart."""
+    from geometry_msgs.msg import PoseStamped
+    from rclpy.qos import qos_profile_sensor_data
+
+    from bionic_arm_transfer.nodes.messages import to_stamp
+
+    profile = profile or qos_profile_sensor_data
+    publishers = [graph.create_publisher(PoseStamped, topic, profile) for topic in topics]
+
+    def send(poses, stamp):
+        for slot, (publisher, pose) in enumerate(zip(publishers, poses, strict=False)):
+            message = PoseStamped()
+            message.header.stamp = to_stamp(stamp + 2e-4 * slot)
+            point, turn = message.pose.position, message.pose.orientation
+            point.x, point.y, point.z, turn.x, turn.y, turn.z, turn.w = (*pose, 0.0, 0.0, 0.0, 1.0)[
+                :7
+            ]
+            publisher.publish(message)
+
+    return send
+
+
 def fitting_angles(rate=50, moving=(1, 1, 1, 1, 1, 1, 1)):
     """Six seconds of exercise, the calibration pose for two, and then an action."""
     times = np.arange(9 * rate)[:, None] / rate

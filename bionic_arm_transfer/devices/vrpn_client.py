@@ -72,19 +72,21 @@ class VrpnClient:
 
     def explain_silence(self) -> str:
         """Say why no reports are arriving: no server, no senders, or silent senders."""
+        steps = "; ".join(f"{one.name}: {one.failure}" for one in self._routes if one.failure)
+        # Some servers greet on both routes and send on one.
+        other = f" The other route failed ({steps})." if steps else ""
         if self.connected and self.senders:
             return (
                 f"The VRPN server at {self.address} lists senders, but they are silent. "
-                "Start live mode or playback, and check that the cameras see the markers."
+                f"Start live mode or playback, and check that the cameras see the markers.{other}"
             )
         if self.connected:
             return (
                 f"The VRPN server at {self.address} has no senders. "
-                "Turn on streaming of markers or rigid bodies in the capture software."
+                f"Turn on streaming of markers or rigid bodies in the capture software.{other}"
             )
         if not self.failed:
             return f"Connecting to the VRPN server at {self.address}."
-        steps = "; ".join(f"{route.name}: {route.failure}" for route in self._routes)
         return (
             f"No VRPN server at {self.address} ({steps}). Turn on VRPN streaming, and check the "
             "address, that both computers share a subnet, and their firewalls."

@@ -106,7 +106,7 @@ class VrpnFrames:
         self._slots: dict[tuple[str, int], int | None] = {}
         self._senders: list[str] = []
         self._wanted: dict[tuple[str, int] | None, int] = {}
-        self._all_listed = False
+        self._all_listed: bool = False
         self._late_since = math.inf
 
     def _unlisted(self, senders: Sequence[str]) -> list[str]:

@@ -1,4 +1,5 @@
 import time
+from contextlib import closing
 
 import numpy as np
 import pytest
@@ -8,6 +9,7 @@ from vrpn_support import (
     body_poses,
     fitting_angles,
     free_port,
+    pose_sender,
     repeating,
     standing,
     watch_markers,
@@ -15,31 +17,8 @@ from vrpn_support import (
 
 from bionic_arm_transfer.files import stored
 from bionic_arm_transfer.names import ELBOW, ROLES, SHOULDER, STERNUM
-from bionic_arm_transfer.settings.mocap_source import SEGMENTS
+from bionic_arm_transfer.settings.mocap_source import SEGMENTS, MocapSourceSettings
 from bionic_arm_transfer.simulation.vrpn_server import VrpnServer
-
-
-def pose_sender(graph, topics):
-    """Return a function that publishes poses as vrpn_mocap does: best effort, stamps apart."""
-    from geometry_msgs.msg import PoseStamped
-    from rclpy.qos import qos_profile_sensor_data
-
-    from bionic_arm_transfer.nodes.messages import to_stamp
-
-    publishers = [graph.create_publisher(PoseStamped, t, qos_profile_sensor_data) for t in topics]
-    graph.wait_for(lambda: all(each.get_subscription_count() for each in publishers))
-
-    def send(poses, stamp):
-        for slot, (publisher, pose) in enumerate(zip(publishers, poses, strict=False)):
-            message = PoseStamped()
-            message.header.stamp = to_stamp(stamp + 2e-4 * slot)
-            point, turn = message.pose.position, message.pose.orientation
-            point.x, point.y, point.z, turn.x, turn.y, turn.z, turn.w = (*pose, 0.0, 0.0, 0.0, 1.0)[
-                :7
-            ]
-            publisher.publish(message)
-
-    return send
 
 
 def test_a_server_that_comes_late_with_a_wrong_clock_is_read_and_outlived(graph):
@@ -117,3 +96,17 @@ def test_rigid_bodies_are_fitted_saved_and_refitted(graph, source):
             frames.clear()
             assert graph.call("mocap_source/refit").success
             graph.wait_for(lambda: sum(np.isnan(frame.points).all() for frame in frames) > 10)
+
+
+def test_stamps_follow_a_step_of_the_ros_clock(graph):
+    from bionic_arm_transfer.nodes.mocap_source_vrpn import VrpnInput
+
+    step, ages = [0.0], []
+    with VrpnServer() as server, repeating(lambda n: server.send(standing(n))):
+        graph.settings = MocapSourceSettings(port=server.port)
+        graph.now = lambda: time.time() + step[0]
+        with closing(VrpnInput(graph, lambda frame: ages.append(time.time() - frame.time))):
+            graph.wait_for(lambda: ages)
+            step[0] = -3600.0
+            graph.wait_for(lambda: ages[-1] > 3599)
+    assert 0 < ages[0] < 1 and 3600 < ages[-1] < 3601
