@@ -1,0 +1,111 @@
+"""Reads the signals of an MMG recording, and finds its labels."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+
+from ..errors import InputError, suggest
+from ..marker_sets import name_key
+from ..mmg.model import Recipe
+from ..names import JOINTS
+from ..recordings.markers import is_bag
+from ..recordings.signals import SignalRecording, read_signal_file
+from ..recordings.table import read_table
+from ..samples import TRUSTED, Signals
+
+_JOINT_BY_KEY = {name_key(joint): joint for joint in JOINTS}
+
+
+@contextmanager
+def naming(path: Path) -> Iterator[None]:
+    """Put a recording's path before the message of an ``InputError``."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def read_signals_for(
+    path: Path, recipe: Recipe | None, targets: Sequence[str] = ()
+) -> SignalRecording:
+    """Read a recording; if a recipe is given, its channels, which must be there at its rate."""
+    if recipe is None:
+        return read_signal_file(path, targets)
+    try:
+        recording = read_signal_file(path, targets, recipe.channels)
+    except InputError:
+        # If it was the channels, say so in the model's terms.
+        channels = read_signal_file(path, targets).signals.channels
+        with naming(path):
+            recipe.columns(channels)
+        raise
+    with naming(path):
+        recipe.check_rate(recording.rate)
+    return recording
+
+
+def read_labelled(
+    path: Path, recipe: Recipe | None, targets: Sequence[str], source: str, label_file: Path | None
+) -> tuple[SignalRecording, Signals]:
+    """Return a recording and its labels.
+
+    Args:
+        path: The file or bag.
+        recipe: The channels and the rate that it must have, if they are known.
+        targets: The labels' names; by default, all the joints that have labels.
+        source: "imu", "mocap" or "auto", for the angles in a bag.
+        label_file: A table that holds the labels instead.
+    """
+    targets = [_JOINT_BY_KEY.get(name_key(name), name) for name in targets]
+    if label_file:
+        return read_signals_for(path, recipe), _read_label_file(label_file, targets)
+    if is_bag(path) and set(targets) <= set(JOINTS):
+        return read_signals_for(path, recipe), _read_bag_angles(path, targets, source)
+    if not targets:
+        targets = _joints_among(path, read_signal_file(path).signals.channels)
+    recording = read_signals_for(path, recipe, targets)
+    assert recording.labels is not None
+    return recording, recording.labels
+
+
+def _joints_among(path: Path, columns: Sequence[str]) -> list[str]:
+    keys = {name_key(column) for column in columns}
+    joints = [joint for key, joint in _JOINT_BY_KEY.items() if key in keys]
+    if not joints:
+        raise InputError(
+            f"{path} has no joint angles to learn from. Name the label's column with --target, or "
+            f"a file of labels with --label-file. It has {', '.join(columns)}."
+        )
+    return joints
+
+
+def _read_label_file(path: Path, targets: Sequence[str]) -> Signals:
+    table = read_table(path)
+    names = tuple(targets or _joints_among(path, table.columns))
+    values = table.values[:, [table.index(name) for name in names]]
+    if "quality" in map(name_key, table.columns):
+        values[~(table.values[:, table.index("quality")] >= TRUSTED)] = np.nan
+    return Signals(table.times(), values, names)
+
+
+def _read_bag_angles(path: Path, targets: Sequence[str], source: str) -> Signals:
+    from ..recordings.bag_topics import find_topics, read_joint_states
+
+    sources = ("mocap", "imu") if source == "auto" else (source,)
+    topics = [f"{name}/joint_angles" for name in sources]
+    topic = next((topic for topic in topics if find_topics(path, topic)), None)
+    if topic is None:
+        raise InputError(
+            f"{path} has no labels: nothing on {' or '.join(topics)}. Calibrate the markers, or "
+            "zero the IMU, before recording."
+        )
+    angles = read_joint_states(path, topic)
+    names = tuple(targets or [joint for joint in JOINTS if joint in angles.channels])
+    for name in names or JOINTS:
+        if name not in angles.channels:
+            raise InputError(f"{path}: {topic} has no '{name}'. {suggest(name, angles.channels)}")
+    order = np.argsort(angles.times, kind="stable")
+    columns = [angles.channels.index(name) for name in names]
+    return Signals(angles.times[order], angles.values[np.ix_(order, columns)], names)
