@@ -77,7 +77,7 @@ class TrueRate:
         # One row of every hold has each sensor's value once, even if sensors change in turn.
         # Rows are taken while nothing changes too, so that a dead sensor shows as a constant.
         before = values[:1] if self._last_row is None else self._last_row
-        changed = _changes(np.concatenate([before, values])).any(axis=1)
+        changed = _changes(np.concatenate([before, values])).max(axis=1)
         if self._last_row is None:
             self._waited = (-1 - int(changed.argmax())) % self._most_rows
         keep = []

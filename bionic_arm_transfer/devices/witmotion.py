@@ -5,6 +5,7 @@ import os
 import termios
 import time
 from collections import deque
+from contextlib import suppress
 from itertools import cycle
 
 import serial
@@ -24,7 +25,10 @@ _RETRY_SECONDS = 0.25
 # The maker's own code waits this long for a command to take effect.
 _COMMAND_SECONDS = 0.1
 _FEWEST_FRAMES = 3
+# A command can get lost, but a module that never obeys is still worth reading.
+_MOST_SET_UPS = 2
 _CONTENT = sum(protocol.CONTENT_BITS[kind] for kind in protocol.SCALES)
+_NOT_HEARD = "No WitMotion IMU is heard on {}. Check its power and wires."
 
 
 class WitMotion:
@@ -47,7 +51,7 @@ class WitMotion:
         self._bauds = cycle(protocol.BAUD_CODES)
         self._decoder = Decoder()
         self._found = False
-        self._set_up = False
+        self._set_ups = 0
         self._heard = 0.0
         self._arrivals: deque[float] = deque(maxlen=RATE // 2)
 
@@ -75,7 +79,7 @@ class WitMotion:
     def close(self) -> None:
         """Release the port."""
         port, self._port = self._port, None
-        self._found = self._set_up = False
+        self._found, self._set_ups = False, 0
         self._bauds = cycle(protocol.BAUD_CODES)
         if port:
             port.close()
@@ -83,11 +87,10 @@ class WitMotion:
     def _search(self, port: serial.Serial) -> None:
         port.baudrate = next(self._bauds)
         if not _hears_imu(port):
-            self.problem = f"No WitMotion IMU is heard on {self.path}. Check its power and wires."
+            self.problem = _NOT_HEARD.format(self.path)
             return
-        if not self._set_up:
-            # Only once: a module that does not obey is still worth reading.
-            self._set_up = True
+        if self._set_ups < _MOST_SET_UPS:
+            self._set_ups += 1
             self.problem = f"Setting the IMU on {self.path} to {RATE} Hz."
             _set_up(port)
         port.reset_input_buffer()
@@ -105,8 +108,9 @@ class WitMotion:
             self.problem = self._slowness()
         elif now - self._heard > _SILENCE_SECONDS:
             self._found = False
-            # Silence after good readings may be a restart, with the settings forgotten.
-            self._set_up = not self._arrivals
+            if self._arrivals:
+                # It may have restarted and forgotten its settings.
+                self._set_ups = 0
             self._bauds = cycle(protocol.BAUD_CODES)
             self.problem = f"The IMU on {self.path} has stopped sending."
         return readings
@@ -120,6 +124,20 @@ class WitMotion:
             f"The IMU on {self.path} gives {rate:.0f} Hz, not {RATE}. Check its cable; some models "
             "take a new rate only after they are switched off and on."
         )
+
+
+def listen(path: str) -> int:
+    """Return the baud rate at which an IMU sends on a port, without writing to it.
+
+    Raises:
+        InputError: The port cannot be opened, or no IMU is heard.
+    """
+    with _open(path) as port, suppress(OSError, termios.error):
+        for baud in protocol.BAUD_CODES:
+            port.baudrate = baud
+            if _hears_imu(port):
+                return baud
+    raise InputError(_NOT_HEARD.format(path))
 
 
 def _open(path: str) -> serial.Serial:

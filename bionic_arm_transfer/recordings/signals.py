@@ -11,11 +11,11 @@ from ..errors import InputError, suggest
 from ..held_samples import TrueRate, find_hold
 from ..marker_sets import name_key
 from ..samples import Floats, Signals
+from .bag import is_bag
 from .c3d import C3d, is_c3d
-from .markers import is_bag
 from .table import read_table
 
-TOPIC = "mmg/acceleration"
+_SLOWEST_ROWS, _FASTEST_ROWS = 10.0, 100_000.0
 
 
 class SignalRecording(NamedTuple):
@@ -53,25 +53,38 @@ def read_signal_file(
         InputError: The file cannot be read, or holds no usable signal.
     """
     if is_bag(path):
-        rows, labels = _read_bag(path, targets, channels, topic or TOPIC)
+        rows, labels = _read_bag(path, targets, channels, topic)
     else:
         rows, labels = (_read_c3d if is_c3d(path) else _read_table)(path, targets, channels)
+    for name, column in zip(targets, labels.values.T, strict=True):
+        if np.isnan(column).all():
+            raise InputError(f"{path}: the target '{name}' has no values.")
     rows = _without_padding(rows)
     if not channels:
         rows = _without_unused_sensors(rows)
-    steps = np.diff(rows.times)
-    if not (steps > 0).any():
+    true_rate = TrueRate(_row_rate(path, rows.times), find_hold(rows.values) or 1.0)
+    signals = true_rate.step(rows)
+    if len(signals.times) < 2:
+        raise InputError(f"{path} is too short to hold two samples.")
+    return SignalRecording(signals, true_rate.rate, labels if targets else None)
+
+
+def _row_rate(path: Path, times: Floats) -> float:
+    steps = np.diff(times)
+    steps = steps[steps > 0]
+    if not len(steps):
         raise InputError(
             f"{path} has no signal: every accelerometer or signal column is zero or empty, or "
             "there is only one row."
         )
     # The mean undoes the rounding of times, once gaps are left out.
-    usual = (steps > 0) & (steps <= 3 * np.median(steps[steps > 0]))
-    true_rate = TrueRate(1 / float(steps[usual].mean()), find_hold(rows.values) or 1.0)
-    signals = true_rate.step(rows)
-    if len(signals.times) < 2:
-        raise InputError(f"{path} is too short: it lasts {steps.sum():.3g} s. Is time in seconds?")
-    return SignalRecording(signals, true_rate.rate, labels if targets else None)
+    rate = 1 / float(steps[steps <= 3 * np.median(steps)].mean())
+    if not _SLOWEST_ROWS <= rate <= _FASTEST_ROWS:
+        raise InputError(
+            f"{path} has {rate:.3g} rows a second; {_SLOWEST_ROWS:g} to {_FASTEST_ROWS:g} are "
+            "needed. If its time is not in seconds, name the unit, as in 'time (ms)'."
+        )
+    return rate
 
 
 def _read_table(
@@ -107,7 +120,7 @@ def _read_c3d(
 def _read_bag(
     path: Path, targets: Sequence[str], channels: Sequence[str], topic: str
 ) -> tuple[Signals, Signals]:
-    from .bags import read_signals
+    from .bag_topics import read_signals
 
     rows = read_signals(path, topic)
     wanted = [_column_named(path, rows.channels, name) for name in targets]
@@ -144,19 +157,19 @@ def _split(
 
 def _end_of_data(values: Floats) -> int:
     """Return the number of rows before those at the end that are all zero or empty."""
-    filled = np.flatnonzero(((values > 0) | (values < 0)).any(axis=1))
+    filled = np.flatnonzero((np.abs(values) > 0).any(axis=1))
     return int(filled[-1]) + 1 if len(filled) else 0
 
 
 def _without_padding(rows: Signals) -> Signals:
     """Drop the zero rows at the end, and rows that are there only for other columns."""
-    keep = ~np.isnan(rows.values).all(axis=1)
+    keep = np.isfinite(rows.times) & ~np.isnan(rows.values).all(axis=1)
     keep[_end_of_data(rows.values) :] = False
     return Signals(rows.times[keep], rows.values[keep], rows.channels)
 
 
 def _without_unused_sensors(rows: Signals) -> Signals:
-    filled = ((rows.values > 0) | (rows.values < 0)).any(axis=0)
+    filled = (np.abs(rows.values) > 0).max(axis=0, initial=False)
     used = {sensor_of(name) for name, alive in zip(rows.channels, filled, strict=True) if alive}
     columns = [column for column, name in enumerate(rows.channels) if sensor_of(name) in used]
     names = tuple(rows.channels[column] for column in columns)

@@ -37,8 +37,7 @@ class SimulatedOutlet:
             angles: Radians.
         """
         if 0 < time - self._time < _LONGEST_STALL:
-            times = np.arange(math.floor(self._time * RATE), math.floor(time * RATE)) + 1
-            times = times / RATE
+            times = (np.arange(math.floor(self._time * RATE), math.floor(time * RATE)) + 1) / RATE
             if len(times):
                 stamp = pylsl.local_clock() - (time - times[-1])
                 share = (times[:, None] - self._time) / (time - self._time)

@@ -121,10 +121,10 @@ class ImuAngles:
 
     def _angles(self, segments: Floats, dt: float) -> Floats:
         directions = segments @ arm.ALONG_SEGMENT
-        axes = tuple(map(tuple, segments[0].T.tolist()))
+        x, y, z = map(tuple, segments[0].T.tolist())
         # The upper arm's X is where a forearm bent at a right angle would point. So the shoulder's
         # rotation comes from its own sensor, and is known with a straight elbow too.
-        solve(tuple(directions[0].tolist()), axes[0], axes, dt, self._approach, self._solution)
+        solve(tuple(directions[0].tolist()), x, (x, y, z), dt, self._approach, self._solution)
         # The angle between the segments does not suffer when the straps slip around the arm.
         elbow = np.arccos(np.clip(directions[1:] @ directions[0], -1.0, 1.0))
         return np.concatenate([self._solution[:_SHOULDER_JOINTS], elbow])

@@ -8,7 +8,7 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from bionic_arm_transfer.devices import witmotion_protocol as protocol
-from bionic_arm_transfer.devices.witmotion import WitMotion
+from bionic_arm_transfer.devices.witmotion import WitMotion, listen
 from bionic_arm_transfer.errors import InputError
 from bionic_arm_transfer.simulation.witmotion import SimulatedImu
 
@@ -58,6 +58,18 @@ def test_an_imu_that_changes_baud_rate_only_on_restart_is_read_meanwhile(connect
     sensor, imu = connect(baud_needs_restart=True)
     read_until(imu, lambda readings: readings and "switched off and on" in imu.problem)
     assert sensor.saved == SET_UP
+
+
+def test_listening_finds_the_baud_rate_and_changes_nothing(tmp_path):
+    sensor = SimulatedImu(tmp_path / "imu")
+    sensor.unplug()
+    before = sensor.saved = {**sensor.saved, protocol.RATE: 8, protocol.BAUD: 5}
+    sensor.plug()
+    try:
+        assert listen(str(sensor.path)) == 57600
+    finally:
+        sensor.unplug()
+    assert sensor.saved is before
 
 
 def test_nothing_is_written_to_another_device():

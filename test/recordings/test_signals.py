@@ -3,6 +3,8 @@ from contextlib import suppress
 
 import numpy as np
 import pytest
+from rosbags.rosbag2 import Writer
+from rosbags.typesys import Stores, get_typestore
 
 from bionic_arm_transfer.channels import GRAVITY
 from bionic_arm_transfer.errors import InputError
@@ -128,11 +130,42 @@ def test_empty_rows_are_a_gap_and_do_not_change_the_rate(tmp_path):
     assert recording.rate == pytest.approx(500)
 
 
+def test_an_empty_target_is_refused(tmp_path):
+    path = write_text(tmp_path / "a.csv", "t,a,b", SAMPLES[:, :2] * [1, np.nan])
+    with pytest.raises(InputError, match="'b' has no values"):
+        read_signal_file(path, ["b"])
+
+
 def test_the_closing_zero_rows_may_have_no_time(tmp_path):
     path = write_csv(tmp_path)
     with path.open("a") as file:
         file.write((",".join("0" * 13) + "\n") * 5)
     assert len(read_signal_file(path).signals.times) == len(SAMPLES)
+
+
+def test_milliseconds_are_not_taken_for_seconds(tmp_path):
+    with pytest.raises(InputError, match="not in seconds"):
+        read_signal_file(write_text(tmp_path / "a.csv", "time,a", SAMPLES[:, :1], rate=0.5))
+    path = write_text(tmp_path / "a.csv", "time (ms),a", SAMPLES[:, :1], rate=0.5)
+    assert read_signal_file(path).rate == pytest.approx(500)
+
+
+def test_a_bag_gives_back_what_was_published(tmp_path):
+    store = get_typestore(Stores.ROS2_JAZZY)
+    cloud, field = (store.types[f"sensor_msgs/msg/Point{end}"] for end in ("Cloud2", "Field"))
+    fields = [field(name, 8 * at, 8, 1) for at, name in enumerate(("time", *NAMES))]
+    with Writer(tmp_path / "bag", version=8) as bag:
+        topic = bag.add_connection("/mmg/acceleration", cloud.__msgtype__, typestore=store)
+        for at, block in enumerate(np.split(SAMPLES, 6)):
+            stamp = store.types["builtin_interfaces/msg/Time"](100, at * 10**7)
+            header = store.types["std_msgs/msg/Header"](stamp, "")
+            data = np.column_stack([np.arange(-9, 1) / 1000, block]).view(np.uint8).ravel()
+            message = cloud(header, 1, 10, fields, False, 56, 560, data, False)
+            bag.write(topic, at, store.serialize_cdr(message, cloud.__msgtype__))
+    recording = read_signal_file(tmp_path / "bag")
+    assert recording.signals.channels == NAMES
+    assert recording.rate == pytest.approx(1000)
+    np.testing.assert_array_equal(recording.signals.values, SAMPLES)
 
 
 def test_real_mmg_keeps_every_row(data):
