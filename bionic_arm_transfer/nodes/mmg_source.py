@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from ..errors import InputError
 from ..samples import Signals
 from ..settings.mmg_source import MmgSourceSettings
 from .base import OK, WARN, Health, StackNode
@@ -37,7 +38,11 @@ class MmgSource(StackNode[MmgSourceSettings]):
 
 class _Stream:
     def __init__(self, node: MmgSource) -> None:
-        from ..devices.lsl import LslReader
+        try:
+            from ..devices.lsl import LslReader
+        except (ImportError, RuntimeError) as error:
+            cause = str(error).partition("\n")[0]
+            raise InputError(f"Cannot load pylsl ({cause}). Install the extra [lsl].") from None
 
         self._node = node
         self._reader = LslReader(node.settings, node.now)

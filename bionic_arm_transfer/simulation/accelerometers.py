@@ -20,6 +20,9 @@ from .muscles import MUSCLES, Filter, Muscles, Noise, joint_torques, mass_centre
 from .person import Person
 
 CHANNELS = tuple(f"{SIMULATED_PREFIX}{muscle}_{axis}" for muscle in MUSCLES for axis in "xyz")
+# Chosen for the demo, and so not for scores: on person 0, this placement's biceps sensor tips
+# enough to show the elbow. Many do not.
+DEMO_PLACEMENT = 5
 
 _ELBOW = JOINTS.index("elbow_flexion")
 _UP = np.array([0.0, 0.0, 1.0])

@@ -7,7 +7,7 @@ import pylsl
 
 from ..devices.lsl import confine
 from ..samples import Floats
-from .accelerometers import CHANNELS, Accelerometers
+from .accelerometers import CHANNELS, DEMO_PLACEMENT, Accelerometers
 
 RATE = 1000.0
 # After a longer stall, in seconds, the stream has a gap instead of a burst.
@@ -19,7 +19,7 @@ class SimulatedOutlet:
 
     def __init__(self, stream_name: str, person_seed: int) -> None:
         confine()
-        self._sensors = Accelerometers(person_seed, trial_seed=0, rate=RATE)
+        self._sensors = Accelerometers(person_seed, 0, RATE, DEMO_PLACEMENT)
         stream = pylsl.StreamInfo(
             stream_name, "Accelerometer", len(CHANNELS), RATE, "float32", source_id=stream_name
         )
