@@ -1,11 +1,11 @@
-"""Growing scikit-learn trees through joblib, and scoring many forests from a few of them."""
+"""Growing scikit-learn trees through joblib, and scoring every forest within a large one."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import numpy as np
-from joblib import Parallel, parallel_config
+from joblib import Parallel, delayed, parallel_config
 from numpy.typing import NDArray
 
 from ..errors import InputError
@@ -13,8 +13,7 @@ from ..kernel import kernel
 from ..samples import Floats, Floats32
 from ..settings.swarm import SwarmSettings
 
-# Trees that stand for all forests with the same share of features.
-PILOT_TREES = 16
+_TREES_PER_TASK = 10
 _CONNECT_SECONDS = 5
 
 
@@ -38,52 +37,6 @@ class Growth(NamedTuple):
     min_samples_leaf: int
 
 
-class DepthProfile(NamedTuple):
-    """How trees do when cut off at each depth from 0; every field is (depths,).
-
-    The mean of n trees has the expected squared error ``floor + scatter / n``.
-
-    Attributes:
-        floor: Squared error of endlessly many trees, summed over rows and outputs.
-        scatter: Variance between the trees, summed likewise.
-        leaves: Mean number of leaves of a tree.
-    """
-
-    floor: Floats
-    scatter: Floats
-    leaves: Floats
-
-
-def grow(rows: Rows, growth: Growth, trees: int, seed: int) -> list[Any]:
-    """Return the trees of a fitted ``RandomForestRegressor``."""
-    from sklearn.ensemble import RandomForestRegressor
-
-    limits = growth._asdict()
-    if growth.max_samples >= len(rows.targets):
-        limits["max_samples"] = None
-    forest = RandomForestRegressor(trees, random_state=seed, n_jobs=1, **limits)
-    targets = rows.targets if rows.targets.shape[1] > 1 else rows.targets[:, 0]
-    return forest.fit(rows.features, targets).estimators_
-
-
-def profile_depths(training: Rows, validation: Rows, growth: Growth, seed: int) -> DepthProfile:
-    """Grow a few deep trees, and measure every shallower forest in one walk through them."""
-    depths = growth.max_depth + 1
-    sums = np.zeros((len(validation.targets), depths, validation.targets.shape[1]))
-    squares, leaves = np.zeros(depths), np.zeros(depths)
-    for estimator in grow(training, growth, PILOT_TREES, seed):
-        tree = estimator.tree_
-        children = np.column_stack([tree.children_left, tree.children_right])
-        nodes = _Nodes(children, tree.feature.copy(), tree.threshold.copy(), tree.value[:, :, 0])
-        _add_errors(nodes, validation, sums, squares)
-        # The nodes down to a depth make a tree, which has one more leaf than it has splits.
-        per_level = np.bincount(tree.compute_node_depths() - 1, minlength=depths)
-        leaves += (np.cumsum(per_level) + 1) / 2
-    error = np.square(sums / PILOT_TREES).sum(axis=(0, 2))
-    scatter = (squares - PILOT_TREES * error) / (PILOT_TREES - 1)
-    return DepthProfile(error - scatter / PILOT_TREES, scatter, leaves / PILOT_TREES)
-
-
 @contextmanager
 def workers(swarm: SwarmSettings) -> Iterator[None]:
     """Send joblib's tasks to the Dask scheduler that the settings name, if they name one."""
@@ -102,15 +55,59 @@ def workers(swarm: SwarmSettings) -> Iterator[None]:
         yield
 
 
-def run_tasks(tasks: list[Any], swarm: SwarmSettings, done: Callable[[], None]) -> list[Any]:
-    """Return the results of joblib tasks in order, calling ``done`` after each."""
+def grow(
+    rows: Rows,
+    growths: Sequence[Growth],
+    trees: int,
+    swarm: SwarmSettings,
+    grown: Callable[[int], None],
+) -> list[list[Any]]:
+    """Return so many scikit-learn trees of each kind, telling ``grown`` of each batch's size."""
+    sizes = np.diff([*range(0, trees, _TREES_PER_TASK), trees]).tolist()
+    tasks = (
+        delayed(_grow_batch)(rows, growth, size, [swarm.seed, growth.max_features, batch])
+        for growth in growths
+        for batch, size in enumerate(sizes)
+    )
+    every: list[Any] = []
     # scikit-learn grows trees without the GIL, so threads spare the copying and the start-up.
-    parallel = Parallel(swarm.jobs or -1, prefer="threads", return_as="generator")
-    results = []
-    for result in parallel(tasks):
-        results.append(result)
-        done()
-    return results
+    for batch in Parallel(swarm.jobs or -1, prefer="threads", return_as="generator")(tasks):
+        every += batch
+        grown(len(batch))
+    return [every[start : start + trees] for start in range(0, len(every), trees)]
+
+
+def nested_errors(trees: Sequence[Any], rows: Rows, depth: int) -> Floats:
+    """Return the summed squared error of the first n trees cut off at depth d, at [n - 1, d]."""
+    sums = np.zeros((len(rows.targets), depth + 1, rows.targets.shape[1]))
+    errors = np.zeros((len(trees), depth + 1))
+    for index, estimator in enumerate(trees):
+        tree = estimator.tree_
+        children = np.column_stack([tree.children_left, tree.children_right])
+        nodes = _Nodes(children, tree.feature.copy(), tree.threshold.copy(), tree.value[:, :, 0])
+        _add_tree(nodes, rows, sums, errors[index])
+    return errors / np.arange(1, len(trees) + 1)[:, None] ** 2
+
+
+def nested_leaves(trees: Sequence[Any], depth: int) -> NDArray[np.intp]:
+    """Return the number of leaves of the first n trees cut off at depth d, at [n - 1, d]."""
+    levels = [
+        np.bincount(each.tree_.compute_node_depths() - 1, minlength=depth + 1) for each in trees
+    ]
+    # The nodes down to any depth make a tree, which has one more leaf than it has splits.
+    return np.cumsum((np.cumsum(levels, axis=1) + 1) // 2, axis=0)
+
+
+def _grow_batch(rows: Rows, growth: Growth, trees: int, seed: list[int]) -> list[Any]:
+    from sklearn.ensemble import RandomForestRegressor
+
+    limits = growth._asdict()
+    if growth.max_samples >= len(rows.targets):
+        limits["max_samples"] = None
+    state = int(np.random.default_rng(seed).integers(2**31))
+    forest = RandomForestRegressor(trees, random_state=state, n_jobs=1, **limits)
+    targets = rows.targets if rows.targets.shape[1] > 1 else rows.targets[:, 0]
+    return forest.fit(rows.features, targets).estimators_
 
 
 class _Nodes(NamedTuple):
@@ -121,15 +118,17 @@ class _Nodes(NamedTuple):
 
 
 @kernel
-def _add_errors(tree: _Nodes, rows: Rows, sums: Floats, squares: Floats) -> None:
-    """Add the tree's error at each depth to ``sums`` (rows, depths, outputs), and its square."""
-    for row in range(len(rows.features)):
+def _add_tree(tree: _Nodes, rows: Rows, sums: Floats, squares: Floats) -> None:
+    """Add the tree's errors to ``sums`` (rows, depths, outputs), and square those by depth."""
+    children, feature, threshold, value = tree
+    features, targets = rows
+    for row in range(len(features)):
         node = 0
         for depth in range(len(squares)):
-            for output in range(rows.targets.shape[1]):
-                error = tree.value[node, output] - rows.targets[row, output]
-                sums[row, depth, output] += error
-                squares[depth] += error * error
-            if tree.children[node, 0] > 0:
-                side = int(rows.features[row, tree.feature[node]] > tree.threshold[node])
-                node = tree.children[node, side]
+            square = 0.0
+            for output in range(targets.shape[1]):
+                sums[row, depth, output] += value[node, output] - targets[row, output]
+                square += sums[row, depth, output] ** 2
+            squares[depth] += square
+            if children[node, 0] > 0:
+                node = children[node, int(features[row, feature[node]] > threshold[node])]

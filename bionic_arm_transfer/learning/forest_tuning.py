@@ -1,8 +1,8 @@
 """PSO-RF: a particle swarm chooses a forest's number of trees, depth and share of features.
 
-Algorithm 1 fits a forest for every particle in every round. Here a deep tree stands for every
-shallower one, and a few trees tell how any number of them would do. So the swarm costs a few trees
-for each share of features, and only its winner is grown in full and validated.
+Algorithm 1 fits a forest for every particle in every round. But one deep, large forest contains
+every shallower and smaller one. So one is grown for each of a few shares of the features, a single
+walk through it scores all that it contains, and the swarm only looks its candidates up.
 """
 
 import math
@@ -10,21 +10,20 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
-from joblib import delayed
 from numpy.typing import ArrayLike, NDArray
 
 from ..errors import InputError
 from ..samples import Floats, Progress, ignore_progress
 from ..settings.swarm import SwarmSettings
 from .forest import Forest, from_trees, predict, stored_bytes
-from .forest_growing import DepthProfile, Growth, Rows, grow, profile_depths, run_tasks, workers
+from .forest_growing import Growth, Rows, grow, nested_errors, nested_leaves, workers
 from .pso import Optimum, maximise
 
 VALIDATION_SHARE = 0.25
 # Shares of the features are tried in steps of this size.
-_SHARE_STEP = 0.1
-_PILOT_VALIDATION_ROWS = 3000
-_TREES_PER_TASK = 13
+_SHARE_STEP = 0.2
+# The swarm compares its candidates on at most this many of the validation rows.
+_COMPARED_ROWS = 4000
 # Leaves hold about this many times the fewest rows that they may.
 _LEAF_FILL = 1.35
 
@@ -32,11 +31,11 @@ Optimiser = Callable[[Callable[[Floats], list[float]], list[Any], SwarmSettings]
 
 
 class Candidate(NamedTuple):
-    """A forest's number of trees, depth limit, and number of features tried at each split."""
+    """The first ``trees`` of the large forest number ``kind``, cut off at ``depth``."""
 
+    kind: int
     trees: int
     depth: int
-    features: int
 
 
 class TunedForest(NamedTuple):
@@ -96,108 +95,90 @@ def tune_forest(
         raise InputError("The training data holds NaN or infinity.")
     validation = split_groups(groups, swarm.seed)
     training, checking = rows.take(~validation), rows.take(validation)
-    tuner = _Tuner(rows, swarm, max_bytes, progress)
+    growths, most_trees, max_leaves = _plan(rows, swarm, max_bytes)
+    done, total = 0, (len(growths) + 1) * most_trees
+
+    def grown(trees: int) -> None:
+        nonlocal done
+        done += trees
+        progress(done / total)
+
     with workers(swarm):
-        winner = tuner.search(training, checking, optimiser)
-        trees = tuner.grow(rows, winner)
-        winner, forest = tuner.flatten(trees, winner)
-        held_out = from_trees(tuner.grow(training, winner))
-    progress(1.0)
-    hyperparameters = {"n_estimators": winner.trees, **tuner.growth(winner)._asdict()}
+        large = grow(training, growths, most_trees, swarm, grown)
+        winner = _search(large, checking, swarm, max_leaves, optimiser)
+        growth = growths[winner.kind]._replace(max_depth=winner.depth)
+        (final,) = grow(rows, [growth], winner.trees, swarm, grown)
+    # Grown on more rows, the final trees may be a little larger than those that won.
+    kind, trees, depth = _shrink(winner, nested_leaves(final, winner.depth) <= max_leaves, swarm)
+    held_out = from_trees(large[kind][:trees], depth)
     score = r_squared(checking.targets, predict(held_out, checking.features.astype(float))[0])
-    return TunedForest(forest, hyperparameters, score, held_out, validation)
+    hyperparameters = {"n_estimators": trees, **growth._replace(max_depth=depth)._asdict()}
+    progress(1.0)
+    return TunedForest(
+        from_trees(final[:trees], depth), hyperparameters, score, held_out, validation
+    )
 
 
-class _Tuner:
-    """The three stages of tuning, which share the size limit and the progress."""
+def _plan(rows: Rows, swarm: SwarmSettings, max_bytes: float) -> tuple[list[Growth], int, float]:
+    """Return how to grow the large forests, their number of trees, and the most leaves allowed.
 
-    _STAGES = 3
+    Larger leaves cost less accuracy than cutting trees short. So under a size limit the leaves are
+    made large enough for the fewest trees to fit, and no more trees are grown than would fit.
+    """
+    (count, inputs), outputs = rows.features.shape, rows.targets.shape[1]
+    max_leaves = max_bytes / stored_bytes(1, outputs)
+    draws = min(swarm.rows_per_tree, count)
+    distinct = -count * math.expm1(-draws / count)
+    fitting_trees, leaf_rows = max_leaves / distinct, 1
+    if fitting_trees < swarm.trees[0]:
+        leaf_rows = max(round(swarm.trees[0] / fitting_trees / _LEAF_FILL), 2)
+        fitting_trees *= leaf_rows * _LEAF_FILL
+    tried = [max(int(share * inputs), 1) for share in _shares(swarm)]
+    growths = [Growth(swarm.depth[1], features, draws, leaf_rows) for features in tried]
+    return growths, int(np.clip(fitting_trees, *swarm.trees)), max_leaves
 
-    def __init__(
-        self, rows: Rows, swarm: SwarmSettings, max_bytes: float, progress: Progress
-    ) -> None:
-        self._swarm, self._progress, self._done = swarm, progress, 0.0
-        self._inputs = rows.features.shape[1]
-        self._max_leaves = max_bytes / stored_bytes(1, rows.targets.shape[1])
-        # Larger leaves cost less accuracy than cutting trees short, so they are made large enough
-        # for the fewest trees to fit at about their full depth.
-        count = len(rows.targets)
-        self._draws = min(swarm.rows_per_tree, count)
-        distinct = -count * math.expm1(-self._draws / count)
-        rows_per_leaf = distinct * swarm.trees[0] / self._max_leaves
-        self._leaf_rows = 1 if rows_per_leaf <= 1 else max(2, round(rows_per_leaf / _LEAF_FILL))
 
-    def growth(self, candidate: Candidate) -> Growth:
-        return Growth(candidate.depth, candidate.features, self._draws, self._leaf_rows)
+def _shares(swarm: SwarmSettings) -> Floats:
+    low, high = swarm.features
+    return np.linspace(low, high, round((high - low) / _SHARE_STEP) + 1)
 
-    def search(self, training: Rows, checking: Rows, optimiser: Optimiser) -> Candidate:
-        """Return the candidate with the best expected R2 on ``checking``."""
-        swarm = self._swarm
-        chosen = np.random.default_rng(swarm.seed).permutation(len(checking.targets))
-        checking = checking.take(chosen[:_PILOT_VALIDATION_ROWS])
-        variation = _variation(checking.targets)
-        # The first round of a swarm visits every share anyway, so all are grown at once.
-        shares = np.linspace(*swarm.features, round(np.ptp(swarm.features) / _SHARE_STEP) + 1)
-        counts = sorted({max(int(share * self._inputs), 1) for share in shares}, reverse=True)
-        growths = [self.growth(Candidate(0, swarm.depth[1], count)) for count in counts]
-        tasks = [delayed(profile_depths)(training, checking, each, swarm.seed) for each in growths]
-        profiles: dict[int, DepthProfile] = dict(zip(counts, self._run(tasks), strict=True))
 
-        def candidate_at(position: Floats) -> Candidate:
-            trees, depth, share = position
-            count = min(counts, key=lambda count: abs(count - share * self._inputs))
-            wanted = Candidate(round(trees), round(depth), count)
-            return self._shrink(wanted, profiles[count].leaves.__getitem__)
+def _search(
+    large: list[list[Any]],
+    checking: Rows,
+    swarm: SwarmSettings,
+    max_leaves: float,
+    optimiser: Optimiser,
+) -> Candidate:
+    """Return the optimiser's choice among the forests that the large ones contain."""
+    chosen = np.random.default_rng(swarm.seed).permutation(len(checking.targets))
+    compared = checking.take(np.sort(chosen[:_COMPARED_ROWS]))
+    errors = np.array([nested_errors(trees, compared, swarm.depth[1]) for trees in large])
+    scores = 1 - errors / _variation(compared.targets)
+    fits = [nested_leaves(trees, swarm.depth[1]) <= max_leaves for trees in large]
+    shares = _shares(swarm)
 
-        def expected_r2(candidate: Candidate) -> float:
-            floor, scatter, _ = profiles[candidate.features]
-            depth = candidate.depth
-            return 1 - (floor[depth] + scatter[depth] / candidate.trees) / variation
+    def candidate_at(position: Floats) -> Candidate:
+        trees, depth, share = position
+        kind = int(np.abs(shares - share).argmin())
+        return _shrink(Candidate(kind, round(trees), round(depth)), fits[kind], swarm)
 
-        def fitness(positions: Floats) -> list[float]:
-            return [expected_r2(candidate_at(position)) for position in positions]
+    def fitness(positions: Floats) -> list[float]:
+        candidates = map(candidate_at, positions)
+        return [scores[kind, trees - 1, depth] for kind, trees, depth in candidates]
 
-        bounds = [swarm.trees, swarm.depth, swarm.features]
-        return candidate_at(optimiser(fitness, bounds, swarm).position)
+    bounds = [swarm.trees, swarm.depth, swarm.features]
+    return candidate_at(optimiser(fitness, bounds, swarm).position)
 
-    def grow(self, rows: Rows, candidate: Candidate) -> list[Any]:
-        """Return the candidate's scikit-learn trees."""
-        starts = range(0, candidate.trees, _TREES_PER_TASK)
-        sizes = np.diff([*starts, candidate.trees]).tolist()
-        seeds = np.random.default_rng(self._swarm.seed).integers(2**31, size=len(sizes)).tolist()
-        growth = self.growth(candidate)
-        tasks = [delayed(grow)(rows, growth, *task) for task in zip(sizes, seeds, strict=True)]
-        return [tree for batch in self._run(tasks) for tree in batch]
 
-    def flatten(self, trees: list[Any], candidate: Candidate) -> tuple[Candidate, Forest]:
-        """Return the flat forest, made smaller if the trees grew larger than the pilot's."""
-        while True:
-            forest = from_trees(trees[: candidate.trees], candidate.depth)
-            excess = forest.leaves / self._max_leaves
-            if excess <= 1:
-                return candidate, forest
-            if candidate.trees > self._swarm.trees[0]:
-                fewer = max(int(candidate.trees / excess), self._swarm.trees[0])
-                candidate = candidate._replace(trees=fewer)
-            elif candidate.depth > 1:
-                candidate = candidate._replace(depth=candidate.depth - 1)
-            else:
-                raise InputError(f"{candidate.trees} trees do not fit in a model; ask for fewer.")
-
-    def _shrink(self, wanted: Candidate, leaves_at: Callable[[int], Any]) -> Candidate:
-        """Return the candidate with fewer trees, and then less depth, until it would fit."""
-        room = self._max_leaves / leaves_at(wanted.depth)
-        trees, depth = int(np.clip(room, self._swarm.trees[0], wanted.trees)), wanted.depth
-        while depth > 1 and trees * leaves_at(depth) > self._max_leaves:
-            depth -= 1
-        return Candidate(trees, depth, wanted.features)
-
-    def _run(self, tasks: list[Any]) -> list[Any]:
-        def advance() -> None:
-            self._done += 1 / (len(tasks) * self._STAGES)
-            self._progress(min(self._done, 1.0))
-
-        return run_tasks(tasks, self._swarm, advance)
+def _shrink(wanted: Candidate, fits: NDArray[np.bool_], swarm: SwarmSettings) -> Candidate:
+    """Take off trees, and then levels, until ``fits[trees - 1, depth]``."""
+    trees, depth = min(wanted.trees, len(fits)), wanted.depth
+    while not fits[trees - 1, depth]:
+        trees, depth = (trees - 1, depth) if trees > swarm.trees[0] else (trees, depth - 1)
+        if not depth:
+            raise InputError(f"{trees} trees do not fit in a model; ask for fewer.")
+    return Candidate(wanted.kind, trees, depth)
 
 
 def _variation(targets: Floats) -> float:

@@ -8,7 +8,7 @@ from sklearn.metrics import r2_score
 
 from bionic_arm_transfer.errors import InputError
 from bionic_arm_transfer.learning.forest import predict, to_arrays
-from bionic_arm_transfer.learning.forest_growing import PILOT_TREES, Growth, Rows, profile_depths
+from bionic_arm_transfer.learning.forest_growing import Rows, nested_errors, nested_leaves
 from bionic_arm_transfer.learning.forest_tuning import split_groups, tune_forest
 from bionic_arm_transfer.settings.swarm import SwarmSettings
 
@@ -37,15 +37,15 @@ def test_a_quarter_of_the_groups_is_left_out_whole():
         split_groups(["a", "a"], seed=0)
 
 
-def test_a_few_trees_foretell_the_error_of_other_forests():
+@pytest.mark.parametrize(("trees", "depth"), [(12, 30), (5, 30), (7, 2)])
+def test_a_large_forest_scores_the_smaller_ones_as_if_they_were_fitted(trees, depth):
     rows = Rows(X.astype(np.float32), Y)
     training, validation = rows.take(slice(300)), rows.take(slice(300, None))
-    floor, scatter, leaves = profile_depths(training, validation, Growth(12, 2, 300, 1), seed=0)
-    for trees, depth, tolerance in [(PILOT_TREES, 12, 1e-9), (100, 12, 0.25), (60, 4, 0.25)]:
-        stock = RandomForestRegressor(trees, max_depth=depth, max_features=2, random_state=0)
-        error = np.square(stock.fit(*training).predict(validation.features) - validation.targets)
-        assert floor[depth] + scatter[depth] / trees == pytest.approx(error.sum(), rel=tolerance)
-        assert leaves[depth] == pytest.approx(np.mean([t.get_n_leaves() for t in stock]), rel=0.05)
+    large = RandomForestRegressor(12, random_state=0).fit(*training).estimators_
+    small = RandomForestRegressor(trees, max_depth=depth, random_state=0).fit(*training)
+    error = np.square(small.predict(validation.features) - validation.targets).sum()
+    assert nested_errors(large, validation, 30)[trees - 1, depth] == pytest.approx(error)
+    assert nested_leaves(large, 30)[trees - 1, depth] == sum(tree.get_n_leaves() for tree in small)
 
 
 def test_the_score_is_measured_on_the_groups_left_out(tuned):
