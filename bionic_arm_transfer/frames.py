@@ -10,6 +10,8 @@ Pose = Sequence[float]
 SHORTEST_WAIT = 0.002
 # Seconds without a report after which a source is called silent.
 QUIET = 0.5
+# Seconds. Live, an older frame is dropped: an arm that catches up would replay the past.
+OLDEST = 0.1
 _USUAL_PERIOD = 0.01
 _LONGEST_PERIOD = 0.1
 # Stamps that differ by more than this share of a period belong to different frames.

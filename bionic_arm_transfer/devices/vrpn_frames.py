@@ -5,13 +5,11 @@ import time
 from collections.abc import Mapping, Sequence
 
 from ..errors import suggest
-from ..frames import QUIET, FrameAssembler, PoseFrame
+from ..frames import OLDEST, QUIET, FrameAssembler, PoseFrame
 from ..settings.mocap_source import is_needed
 from .marker_clock import CaptureClock
 from .vrpn_client import VrpnClient
 
-# Seconds. An older frame is dropped: an arm that catches up would replay the past.
-OLDEST = 0.1
 # After this long with nothing but old frames, only a new connection sheds the backlog.
 _LONGEST_BACKLOG = 1.0
 _MOST_SENSORS = 10_000
@@ -39,7 +37,7 @@ def find_sensor(name: str, senders: Sequence[str]) -> tuple[str, int] | None:
     return None
 
 
-def explain_missing(role: str, name: str, known: Sequence[str]) -> str:
+def _explain_missing(role: str, name: str, known: Sequence[str]) -> str:
     """Say that a marker's or body's sender is not there, and list those that are."""
     return f"The VRPN server sends no '{name}' ({role}). {suggest(name, known[:_MOST_LISTED])}"
 
@@ -47,7 +45,7 @@ def explain_missing(role: str, name: str, known: Sequence[str]) -> str:
 class VrpnFrames:
     """Reads frames whose times are those of capture, on ``time.monotonic``.
 
-    No frame comes while the server does not list every sender that is needed.
+    No frame comes until every needed sender is listed, and every numbered sensor has reported.
 
     Args:
         client: Brings the poses.
@@ -62,6 +60,7 @@ class VrpnFrames:
         self.dropped = 0
         self._names = names
         self._last_report = self._last_wanted = self._newest = -math.inf
+        self._heard: set[int] = set()
         self._start_over()
 
     def explain_silence(self) -> str:
@@ -69,11 +68,13 @@ class VrpnFrames:
         now, senders = time.monotonic(), self.client.senders
         if self.client.connected and senders:
             for role in self._unlisted(senders):
-                return explain_missing(role, self._names[role], senders)
+                return _explain_missing(role, self._names[role], senders)
         if now - self._last_report > QUIET or not self.client.route:
             return self.client.explain_silence()
+        reporting = [sensor_name(*key) for key in list(self._slots)[:_MOST_LISTED]]
+        for role in self._unheard(senders):
+            return _explain_missing(role, self._names[role], reporting)
         if now - self._last_wanted > QUIET:
-            reporting = [sensor_name(*key) for key in list(self._slots)[:_MOST_LISTED]]
             return f"The arm's senders are silent. Poses come only from: {', '.join(reporting)}."
         if now - self._newest > QUIET:
             return f"Frames from {self.client.address} come too late to use. Check the network."
@@ -95,9 +96,10 @@ class VrpnFrames:
                 add(slot, stamp, pose, now)
                 self._last_wanted = now
         frames = self._assembler.take(now)
-        if frames and not self._all_listed:
-            self._all_listed = not self._unlisted(self.client.senders)
-        return self._keep_fresh(frames, now) if frames and self._all_listed else []
+        if frames and not self._all_found:
+            senders = self.client.senders
+            self._all_found = not (self._unlisted(senders) or self._unheard(senders))
+        return self._keep_fresh(frames, now) if frames and self._all_found else []
 
     def _start_over(self) -> None:
         self._connection = self.client.connections
@@ -106,12 +108,18 @@ class VrpnFrames:
         self._slots: dict[tuple[str, int], int | None] = {}
         self._senders: list[str] = []
         self._wanted: dict[tuple[str, int] | None, int] = {}
-        self._all_listed: bool = False
+        self._all_found: bool = False
         self._late_since = math.inf
 
     def _unlisted(self, senders: Sequence[str]) -> list[str]:
         needed = (role for role, name in self._names.items() if is_needed(role, name))
         return [role for role in needed if not find_sensor(self._names[role], senders)]
+
+    def _unheard(self, senders: Sequence[str]) -> list[str]:
+        """Return the roles whose sensor number may be wrong: servers list no sensors."""
+        found = (find_sensor(name, senders) for name in self._names.values())
+        numbered = (slot for slot, sensor in enumerate(found) if sensor and sensor[1])
+        return [list(self._names)[slot] for slot in numbered if slot not in self._heard]
 
     def _assign(self, key: tuple[str, int]) -> int | None:
         if key[0] not in self._senders:
@@ -122,6 +130,8 @@ class VrpnFrames:
                 if name
             }
         slot = self._wanted.get(key)
+        if slot is not None:
+            self._heard.add(slot)
         if len(self._slots) < _MOST_SENSORS:
             self._slots[key] = slot
         return slot

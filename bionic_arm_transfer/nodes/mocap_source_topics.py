@@ -11,7 +11,7 @@ from rclpy.exceptions import InvalidTopicNameException
 from rclpy.node import Node
 
 from ..errors import InputError, suggest
-from ..frames import QUIET, FrameAssembler, Pose, PoseFrame
+from ..frames import OLDEST, QUIET, FrameAssembler, Pose, PoseFrame
 from ..settings.mocap_source import MocapSourceSettings, is_needed
 from . import qos
 from .base import ERROR, OK, Health, StackNode
@@ -61,6 +61,9 @@ class TopicInput:
         self._unheard = {slot for slot, pair in enumerate(names.items()) if is_needed(*pair)}
         self._reports: list[tuple[float, int, Pose]] = []
         self._last_report = -math.inf
+        # A replay on simulated time must give the same frames at any speed.
+        self._oldest = math.inf if node.get_parameter("use_sim_time").value else OLDEST
+        self._dropped = 0
         self._timer = node.loop.every(_IDLE, self._assemble)
 
     def health(self) -> Health:
@@ -79,7 +82,7 @@ class TopicInput:
                 "The pose topics are silent. Check that their driver runs and is activated, and "
                 "that the capture software is streaming.",
             )
-        return Health(OK, "Receiving pose topics.")
+        return Health(OK, "Receiving pose topics.", {"dropped": self._dropped})
 
     def close(self) -> None:
         """Do nothing: the subscriptions end with the node."""
@@ -100,7 +103,10 @@ class TopicInput:
         for stamp, slot, pose in sorted(self._reports):
             self._assembler.add(slot, stamp, pose, now)
         self._reports.clear()
-        for frame in self._assembler.take(now):
-            if not self._unheard:
+        frames = self._assembler.take(now)
+        for frame in frames:
+            if frames[-1].time - frame.time > self._oldest:
+                self._dropped += 1
+            elif not self._unheard:
                 self._deliver(frame)
         self._timer.due = min(self._assembler.deadline, now + _IDLE)

@@ -8,6 +8,7 @@ from serial.tools.list_ports import comports
 
 from ..devices import witmotion
 from ..devices.lsl import StreamReport, list_streams
+from ..devices.servo_arm import check_servos
 from ..errors import InputError, suggest
 from ..settings.config import Config
 from .doctor import Finding
@@ -61,10 +62,8 @@ def check_serial(config: Config) -> Iterator[Finding]:
         except InputError as fault:
             yield Finding("fault", "IMU", str(fault))
     if config.servo_driver.port:
-        from ..devices.servo_check import check_servos
-
         try:
-            yield Finding("ok", "Servos", check_servos(config.servo_driver))
+            yield Finding("ok", "Servos", f"{check_servos(config.servo_driver)}.")
         except InputError as fault:
             yield Finding("fault", "Servos", str(fault))
 

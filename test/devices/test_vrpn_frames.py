@@ -1,10 +1,12 @@
+import re
 import time
 
 import pytest
 from vrpn_support import repeating, standing, until
 
 from bionic_arm_transfer.devices.vrpn_client import VrpnClient
-from bionic_arm_transfer.devices.vrpn_frames import OLDEST, VrpnFrames, find_sensor
+from bionic_arm_transfer.devices.vrpn_frames import VrpnFrames, find_sensor
+from bionic_arm_transfer.frames import OLDEST
 from bionic_arm_transfer.settings.mocap_source import DEFAULT_SENDERS
 from bionic_arm_transfer.simulation.vrpn_server import LOOPBACK, VrpnServer
 
@@ -59,6 +61,17 @@ def test_a_wrong_name_gives_no_frames_and_lists_the_senders(server, reader):
     until(lambda: frames.read(0.01) or "sends no" in frames.explain_silence())
     message = frames.explain_silence()
     assert "no 'Arm_Elbo' (Elbow). Did you mean 'Arm_Elbow'? Known: Arm_Hip, Arm_Sh" in message
+
+
+def test_a_wrong_sensor_number_gives_no_frames_and_lists_the_sensors(server, reader):
+    frames = reader(Palm3="Arm_Palm1:2")
+
+    def explained():
+        assert frames.read(0.01) == []
+        return re.search(r"no 'Arm_Palm1:2' .* Arm_Palm1:1", frames.explain_silence())
+
+    with repeating(lambda n: server.send({**standing(n), ("Arm_Palm1", 1): (n, 1, 1)})):
+        until(explained)
 
 
 def test_other_peoples_objects_do_not_count_as_the_arm(server, reader):
