@@ -1,13 +1,37 @@
 """The one way in which this package compiles numeric code."""
 
+import zlib
 from collections.abc import Callable
+from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.extending import is_jitted
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 def kernel(function: Function) -> Function:
     """Compile with Numba: cached on disk, without the GIL, and with IEEE division and NaN."""
+    # Numba notices a change only in a kernel's own file, and would go on running the old code of
+    # a kernel that it calls in another. The name of its cache file comes from this name.
+    function.__qualname__ += f"_{_imported_code(function):08x}"
     return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+
+
+def _imported_code(function: Any) -> int:
+    """Return a checksum of the other files whose kernels this function's module can call."""
+    others = [
+        value.py_func
+        for value in function.__globals__.values()
+        if is_jitted(value) and value.__module__ != function.__module__
+    ]
+    return zlib.crc32(
+        repr([(_checksum(f.__code__.co_filename), f.__qualname__) for f in others]).encode()
+    )
+
+
+@cache
+def _checksum(path: str) -> int:
+    return zlib.crc32(Path(path).read_bytes())
