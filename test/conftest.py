@@ -1,11 +1,14 @@
 import os
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
 
 from benchmarks.harness import DATA
+from bionic_arm_transfer.recordings.trc import write_trc
+from bionic_arm_transfer.simulation.person import Person
 
 os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
 os.environ.pop("ROS_STATIC_PEERS", None)
@@ -57,3 +60,13 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if "graph" in item.fixturenames:
             item.add_marker(pytest.mark.live)
+
+
+@pytest.fixture(scope="session")
+def trial(tmp_path_factory):
+    """A simulated person's `motion` and calibration `pose` as TRC files, and the true `angles`."""
+    person, folder = Person.random(5), tmp_path_factory.mktemp("trial")
+    times, angles = person.perform("take_cup")
+    write_trc(folder / "motion.trc", person.markers(times, angles, occlusion=0))
+    write_trc(folder / "static.trc", person.calibration_track())
+    return SimpleNamespace(motion=folder / "motion.trc", pose=folder / "static.trc", angles=angles)

@@ -1,9 +1,15 @@
 """Real nodes on real DDS, for tests."""
 
+import subprocess
+import sys
 import time
 import uuid
 
+from diagnostic_msgs.msg import DiagnosticStatus
+
 from bionic_arm_transfer.graph.processes import end_processes, start_node
+from bionic_arm_transfer.nodes import qos
+from bionic_arm_transfer.nodes.messages import status_values
 from bionic_arm_transfer.nodes.probe import Probe
 
 
@@ -20,6 +26,50 @@ class LiveGraph(Probe):
         with (self.folder / f"{name}.log").open("ab") as log:
             self.processes[name] = start_node(name, parameters or {}, self.namespace, log)
         return self.processes[name]
+
+    def run(self, *words):
+        """Start a `bionic-arm` command that runs a whole graph here; its output is "command"."""
+        line = [sys.executable, "-m", "bionic_arm_transfer", *words, "--namespace", self.namespace]
+        return self.spawn(line)
+
+    def spawn(self, line):
+        self.states = self.collect(DiagnosticStatus, "bridge/state", qos.LATCHED)
+        with (self.folder / "command.log").open("ab") as log:
+            self.processes["command"] = subprocess.Popen(
+                list(map(str, line)),
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
+            )
+        return self.processes["command"]
+
+    def reaches(self, *states, timeout=240):
+        """Wait until the bridge of a whole graph is in one of the states, and return it."""
+
+        def reached():
+            assert self.processes["command"].poll() is None, self.output("command")
+            return self.states and self.states[-1].name in states and self.states[-1]
+
+        return self.wait_for(reached, timeout)
+
+    def keep_engaged(self, condition, timeout=60):
+        """Wait for a condition, engaging again whenever a busy machine has stalled the input."""
+
+        def met():
+            if self.states[-1].name == "disengaged":
+                self.call("bridge/engage")
+            return condition()
+
+        return self.wait_for(met, timeout)
+
+    def ends(self, timeout=240):
+        """Wait for the command to end, and return its exit status."""
+        self.wait_for(lambda: self.processes["command"].poll() is not None, timeout)
+        return self.processes["command"].returncode
+
+    def pid(self, name):
+        return int(status_values(self.says(name))["pid"])
 
     def output(self, name):
         return (self.folder / f"{name}.log").read_text()

@@ -43,8 +43,10 @@ class StatusDisplay:
     def show(self, state: str, reason: str, nodes: Mapping[str, "Health"], keys: str) -> None:
         """Show the bridge's state, each node's health, and the keys that may be pressed."""
         if not self._console.is_terminal:
+            self._say_once("state", f"{state}. {reason}" if state == "starting" else state)
             for name, health in nodes.items():
-                self._say_once(name, health.message)
+                if health.values or health.level > 1:
+                    self._say_once(name, health.message)
             return
         table = Table("node", "Hz", "age, ms", "status", box=None, header_style="dim")
         for name, (level, message, values) in nodes.items():

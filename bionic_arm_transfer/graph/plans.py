@@ -112,6 +112,8 @@ def demo_graph(config: Config, run: RunSettings) -> Graph:
         {
             "sim_person.source": "both" if source == "fallback" else source,
             "sim_person.port": port,
+            # Only the fused method follows through gaps; the others would stop the arm.
+            "sim_person.occlusion": config.sim_person.occlusion and config.angles.method == "fused",
             "sim_person.stream": stream,
             "angles.calibration": calibration,
             "mmg_angles.simulated": True,

@@ -26,11 +26,15 @@ class Ending(NamedTuple):
 
 
 class Supervisor:
-    """A context in which the graph's nodes run."""
+    """A context in which the graph's nodes run.
+
+    Attributes:
+        running: The process of each node that has not been seen to end.
+    """
 
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
-        self._running: dict[str, subprocess.Popen[bytes]] = {}
+        self.running: dict[str, subprocess.Popen[bytes]] = {}
         self._refusals: dict[str, str] = {}
         self._log = graph.file("nodes.log")
         self._read = 0
@@ -39,33 +43,25 @@ class Supervisor:
         os.environ.update(self._graph.environment)
         with self._log.open("ab") as log:
             for node in self._graph.nodes:
-                self._running[node.name] = start_node(
+                self.running[node.name] = start_node(
                     node.name, node.parameters, self._graph.run.namespace, log, node.niceness
                 )
         return self
 
     def __exit__(self, *details: object) -> None:
-        # An impatient second Ctrl-C must not leave nodes behind.
-        for number in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(number, signal.SIG_IGN)
-        end_processes(self._running.values())
-
-    @property
-    def running(self) -> list[str]:
-        """The names of the nodes that have not been seen to end."""
-        return list(self._running)
+        end_processes(self.running.values())
 
     def poll(self) -> tuple[list[str], list[Ending]]:
         """Return what the nodes have printed, and which have ended, since the last call."""
         ended = [
             node
             for node in self._graph.nodes
-            if node.name in self._running and self._running[node.name].poll() is not None
+            if node.name in self.running and self.running[node.name].poll() is not None
         ]
         lines = list(self._new_lines())
         endings = []
         for node in ended:
-            status = self._running.pop(node.name).returncode
+            status = self.running.pop(node.name).returncode
             endings.append(Ending(node, status, self._refusals.get(node.name, "")))
         return lines, endings
 
@@ -77,7 +73,7 @@ class Supervisor:
         self._read += len(whole_lines)
         for line in whole_lines.decode(errors="replace").splitlines():
             name, _, message = line.partition(": ")
-            if name in self._running:
+            if name in self.running:
                 self._refusals[name] = message
             else:
                 yield line

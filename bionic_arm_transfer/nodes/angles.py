@@ -62,7 +62,7 @@ class AnglesNode(StackNode[AnglesSettings]):
         values = {
             "method": self.settings.method,
             "model": self._model.identity if self._model else "",
-            "calibrated": f"{self._calibrated:%Y-%m-%d %H:%M}" if self._estimator else "",
+            "calibrated": f"{self._calibrated:%Y-%m-%d %H:%M}" if self._calibration else "",
         }
         if time.monotonic() - self._arrival > SILENCE:
             return Health(WARN, "Waiting for mocap/markers_filtered.", values)

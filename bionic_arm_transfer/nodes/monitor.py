@@ -30,7 +30,7 @@ class Monitor(Probe):
     def __init__(self, graph: Graph, services: Iterable[str]) -> None:
         super().__init__(graph.run.namespace)
         self.figures = RunFigures()
-        self.state = DiagnosticStatus(name="starting")
+        self.state = DiagnosticStatus(name="starting", message="A first run compiles for a minute.")
         self._faults: dict[str, str] = {}
         self._played: OrderedDict[float, float] | None = None
         self._wanted: dict[str, float] = {}
@@ -77,7 +77,7 @@ class Monitor(Probe):
         if node in self._faults:
             return self._speak_for(node, self._faults[node])
         if node not in self.health:
-            return Health(WARN, "Starting. The first run compiles, which can take a minute.")
+            return Health(WARN, "Starting.")
         if time.monotonic() - self.heard[node] > _FROZEN_AFTER:
             return self._speak_for(node, f"The node {node} has stopped responding.")
         status = self.health[node]

@@ -33,6 +33,7 @@ SHARED = {
     "imu_source.side": "angles.side",
     "sim_person.side": "angles.side",
     "servo_driver.robot": "bridge.robot",
+    "servo_driver.controller": "bridge.controller",
     "sim_arm.robot": "bridge.robot",
     "sim_arm.controller": "bridge.controller",
 }
@@ -58,7 +59,9 @@ class Config(Settings):
     mmg_training: MmgTrainingSettings = setting(MmgTrainingSettings(), "")
 
     def check(self) -> None:
-        """Refuse a second statement of a shared fact, which would be ignored."""
+        """Refuse sections that disagree, and a second statement of a shared fact."""
+        if self.servo_driver.port and self.bridge.output != "trajectory":
+            raise InputError("bridge.output: the servo driver takes only 'trajectory'.")
         for name, origin in SHARED.items():
             section, key = name.split(".")
             settings = getattr(self, section)

@@ -49,7 +49,7 @@ class MocapJob:
         """Return the calibration for the recording at ``path``, whose markers are ``track``."""
         if self._calibration_path:
             return self._given_calibration
-        if stored := stored_calibration(Path(path)):
+        if stored := stored_calibration(Path(path), self.config.recording.topic):
             return self._told(path, lambda: Calibration.from_json(stored))
         side = self.config.angles.side
         self._notify(f"{path}: no calibration was given, so it is worked out from the motion.")

@@ -1,0 +1,51 @@
+import shutil
+
+import numpy as np
+import pytest
+
+from bionic_arm_transfer.names import JOINTS
+
+
+def read(path):
+    return np.genfromtxt(path, delimiter=",", names=True)
+
+
+def angles_in(path):
+    return np.column_stack([read(path)[joint] for joint in JOINTS])
+
+
+@pytest.mark.parametrize("options", [[], ["--smooth"], ["--method", "geometric"]])
+def test_the_csv_holds_the_persons_angles(command, trial, tmp_path, options):
+    command("angles", trial.motion, "--calibration", trial.pose, "-o", tmp_path / "a.csv", *options)
+    assert read(tmp_path / "a.csv").dtype.names == ("time", *JOINTS, "quality")
+    error = np.degrees(angles_in(tmp_path / "a.csv") - trial.angles)
+    assert np.sqrt(np.mean(error**2)) < 1.0
+
+
+def test_several_recordings_go_to_a_folder_and_assumptions_are_said(command, trial, tmp_path):
+    result = command("angles", trial.motion, trial.pose, "-o", tmp_path / "out")
+    assert {path.name for path in (tmp_path / "out").iterdir()} == {"motion.csv", "static.csv"}
+    assert "worked out from the motion" in result.stderr
+
+
+def test_an_output_never_replaces_a_recording_or_another_output(command, trial, tmp_path):
+    twin = shutil.copy(trial.motion, tmp_path)
+    assert "would overwrite" in command("angles", twin, "-o", twin, status=2).stderr
+    assert "would both" in command("angles", twin, trial.motion, "-o", tmp_path, status=2).stderr
+    assert (tmp_path / "motion.trc").read_bytes() == trial.motion.read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        (["--unit", "m"], "unit"),
+        (["--marker", "Elbow=Knee"], "Shoulder"),
+        (["--model", __file__], "model"),
+        (["--calibration", "absent.trc"], "absent.trc"),
+    ],
+)
+def test_wrong_input_gets_one_message_and_no_file(command, trial, tmp_path, options, cause):
+    result = command("angles", trial.motion, "-o", tmp_path / "a.csv", *options, status=2)
+    assert cause in result.stderr.splitlines()[-1]
+    assert result.stderr.count("bionic-arm:") == 1
+    assert not list(tmp_path.iterdir())
