@@ -1,0 +1,132 @@
+"""Feeding a live graph over VRPN, and timing the commands that come out of it."""
+
+import itertools
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from diagnostic_msgs.msg import DiagnosticStatus
+from sensor_msgs.msg import JointState
+
+from bionic_arm_transfer.graph.plans import demo_graph
+from bionic_arm_transfer.graph.processes import end_processes
+from bionic_arm_transfer.graph.supervisor import Supervisor
+from bionic_arm_transfer.names import ROLES
+from bionic_arm_transfer.nodes import qos
+from bionic_arm_transfer.nodes.messages import to_seconds
+from bionic_arm_transfer.nodes.probe import Probe
+from bionic_arm_transfer.samples import Floats
+from bionic_arm_transfer.settings.config import Config, overridden
+from bionic_arm_transfer.settings.mocap_source import DEFAULT_SENDERS
+from bionic_arm_transfer.settings.run import RunSettings
+from bionic_arm_transfer.simulation.person import Person
+from bionic_arm_transfer.simulation.vrpn_server import VrpnServer
+
+_PERSON = Person.random(0)
+_ACTION = "draw_circle"
+_runs = itertools.count()
+
+
+class Timing(NamedTuple):
+    """The seconds from sending to each command received, and how many frames had none."""
+
+    latencies: Floats
+    lost: int
+
+
+class Rig:
+    """A VRPN server before a graph and a subscriber behind it, in this process."""
+
+    def __init__(self, server: VrpnServer, probe: Probe) -> None:
+        self.server, self.probe = server, probe
+        self.pids: dict[str, int] = {}
+        self._received: dict[float, float] = {}
+        self._noise = np.random.default_rng(0)
+        probe.create_subscription(JointState, "bridge/command", self._on_command, qos.SUBSCRIBE)
+
+    def settle(self, states: Sequence[DiagnosticStatus] | None) -> None:
+        """Show the graph a resting person until it has been following for half a second."""
+        rest = _PERSON.points(_PERSON.perform(_ACTION)[1][:1]).repeat(50, axis=0)
+        deadline = time.monotonic() + 120
+        while self._play(rest, 100).lost or (states is not None and states[-1].name != "following"):
+            if time.monotonic() > deadline:
+                raise TimeoutError(str({name: s.message for name, s in self.probe.health.items()}))
+
+    def time(self, seconds: float, rate: float = 100, hidden: Sequence[int] = ()) -> Timing:
+        """Play a motion, with the ``hidden`` markers gone for 0.5 s in every second."""
+        times, angles = _PERSON.perform(_ACTION, rate=rate)
+        points = _PERSON.points(angles[times < seconds])
+        gaps = np.flatnonzero(times[: len(points)] % 1 >= 0.5)
+        points[np.ix_(gaps, np.array(hidden, int))] = np.nan
+        return self._play(points, rate, gaps if hidden else slice(None))
+
+    def _play(self, points: Floats, rate: float, timed: Floats | slice = slice(None)) -> Timing:
+        noisy = points + self._noise.normal(0, 2e-4, points.shape)
+        frames = [
+            {DEFAULT_SENDERS[role]: place for role, place in zip(ROLES, frame, strict=True)}
+            for frame in noisy.tolist()
+        ]
+        self._received.clear()
+        sent, start = np.empty(len(frames)), time.time()
+        for index, frame in enumerate(frames):
+            due = start + index / rate
+            while (wait := due - time.time()) > 0:
+                self.probe.loop.spin_once(wait)
+            sent[index] = time.time()
+            self.server.write(self.server.encode(frame, sent[index]))
+            self.probe.loop.spin_once(0)
+        while (wait := sent[-1] + max(1 / rate, 0.02) - time.time()) > 0:
+            self.probe.loop.spin_once(wait)
+        # A command carries its frame's stamp, which is the time of sending to within the mapping.
+        arrived = np.full(len(sent), np.nan)
+        for stamp, arrival in self._received.items():
+            nearest = np.abs(sent - stamp).argmin()
+            if abs(sent[nearest] - stamp) < 0.005:
+                arrived[nearest] = np.fmin(arrival, arrived[nearest])
+        latencies = (arrived - sent)[timed]
+        return Timing(latencies[np.isfinite(latencies)], int(np.isnan(arrived).sum()))
+
+    def _on_command(self, command: JointState) -> None:
+        self._received.setdefault(to_seconds(command.header.stamp), time.time())
+
+
+@contextmanager
+def running(kind: str) -> Iterator[Rig]:
+    """Run "ours", the same graph on "stock" libraries, or a bare "relay", until it follows."""
+    namespace = f"benchmark_{os.getpid()}_{next(_runs)}"
+    _, angles = _PERSON.perform(_ACTION)
+    config = overridden(Config(), [f"sim_arm.start={angles[0].tolist()}"])
+    graph = demo_graph(config, RunSettings(namespace=namespace, headless=True))
+    os.environ.update(graph.environment)
+    port, examples = graph.config.sim_person.port, graph.file("examples.npz")
+    np.savez(examples, points=_PERSON.points(angles), angles=angles)
+    peers = {
+        "ours": {},
+        "stock": {"marker_filter": examples, "angles": examples},
+        "relay": dict.fromkeys("0123", port),
+    }[kind]
+    absent = ("sim_person", "trainer", *peers)
+    graph.nodes = [node for node in graph.nodes if node.name not in absent and kind != "relay"]
+
+    with ExitStack() as stack:
+        server = stack.enter_context(VrpnServer(port))
+        supervisor = stack.enter_context(Supervisor(graph))
+        stack.callback(end_processes, [_peer(*peer, namespace) for peer in peers.items()])
+        probe = stack.enter_context(closing(Probe(namespace)))
+        states = probe.collect(DiagnosticStatus, "bridge/state", qos.LATCHED)
+        rig = Rig(server, probe)
+        rig.pids = {name: process.pid for name, process in supervisor.running.items()}
+        rig.settle(None if kind == "relay" else probe.wait_for(lambda: states, 120))
+        yield rig
+
+
+def _peer(stage: str, argument: object, namespace: str) -> subprocess.Popen[bytes]:
+    line = [sys.executable, "-m", "benchmarks.chain_peers", stage, str(argument)]
+    remapping = ["--ros-args", "-r", f"__ns:=/{namespace}"]
+    return subprocess.Popen([*line, *remapping], cwd=Path(__file__).parents[1])

@@ -1,0 +1,48 @@
+"""From VRPN bytes to a command received in another process, beside a bare rclpy relay."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from bionic_arm_transfer.names import ELBOW, PALM1, PALM2, PALM3
+
+from .harness import Figure, peer
+
+ROUNDS, SECONDS = 5, 5.0
+GAPS = {"elbow hidden": [ELBOW], "palm hidden": [PALM1, PALM2, PALM3]}
+
+
+def measure() -> Iterator[Figure]:
+    """Alternate our graph and the relay, then run the graph on stock libraries once."""
+    peer("rclpy")
+    psutil = peer("psutil")
+    from .chain_rig import running
+
+    timings: dict[str, list] = {name: [] for name in ("ours", "relay", *GAPS)}
+    memory = 0
+    for _ in range(ROUNDS):
+        for name, hidden in {"ours": (), "relay": (), **GAPS}.items():
+            with running("relay" if name == "relay" else "ours") as rig:
+                timings[name].append(rig.time(SECONDS, hidden=hidden))
+                sizes = [psutil.Process(pid).memory_info().rss for pid in rig.pids.values()]
+                memory = max([memory, *sizes])
+    with running("stock") as rig:
+        stock = np.median(rig.time(SECONDS).latencies)
+
+    def percentiles(name: str, rank: int) -> np.ndarray:
+        return np.array([np.percentile(timing.latencies, rank) for timing in timings[name]])
+
+    for rank, label, bound in ((50, "median", 2.0), (99, "p99", 2.5)):
+        floor = percentiles("relay", rank)
+        yield Figure(f"bare relay, {label}", 1e3 * np.median(floor), "ms")
+        for name in ("ours", *GAPS):
+            ours = percentiles(name, rank)
+            yield Figure(f"{name}, {label}", 1e3 * np.median(ours), "ms")
+            yield Figure(f"{name} / relay, {label}", np.median(ours / floor), "x", at_most=bound)
+    yield Figure("on filterpy and scikit-learn, median", 1e3 * stock, "ms")
+    yield Figure(
+        "stock / ours, median", stock / np.median(percentiles("ours", 50)), "x", at_least=4
+    )
+    for name in ("ours", *GAPS):
+        yield Figure(f"{name}, frames lost", sum(lost for _, lost in timings[name]), at_most=0)
+    yield Figure("largest node", memory / 1e6, "MB", at_most=250)
