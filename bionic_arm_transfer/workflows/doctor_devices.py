@@ -7,8 +7,6 @@ from pathlib import Path
 from serial.tools.list_ports import comports
 
 from ..devices import witmotion
-from ..devices.lsl import StreamReport, list_streams
-from ..devices.servo_arm import check_servos
 from ..errors import InputError, suggest
 from ..settings.config import Config
 from .doctor import Finding
@@ -16,10 +14,19 @@ from .doctor import Finding
 
 def check_lsl(config: Config, needed: bool) -> Iterator[Finding]:
     """List the streams here and on the configured host; if ``needed``, ours must be one."""
+    try:
+        from ..devices.lsl import list_streams
+    except (ImportError, RuntimeError):
+        if needed:
+            yield Finding("fault", "LSL", "Cannot load pylsl. Install the extra [lsl].")
+        return
     settings = config.mmg_source
     streams = list_streams(settings.host)
     if streams:
-        rows = [("name", "computer", "channels", "rows a second", "true rate"), *map(_row, streams)]
+        rows = [("name", "computer", "channels", "rows a second", "true rate")]
+        for name, host, channels, row_rate, true_rate, problem in streams:
+            measured = f"{true_rate:.1f} Hz" if true_rate else problem
+            rows.append((name, host, str(len(channels)), f"{row_rate:g}", measured))
         yield Finding("ok", "LSL", f"{len(streams)} found:", table=tuple(rows))
     if not needed:
         return
@@ -44,11 +51,6 @@ def check_lsl(config: Config, needed: bool) -> Iterator[Finding]:
         yield Finding("fault", "LSL", text)
 
 
-def _row(stream: StreamReport) -> tuple[str, ...]:
-    true_rate = f"{stream.true_rate:.1f} Hz" if stream.true_rate else stream.problem
-    return stream.name, stream.host, str(len(stream.channels)), f"{stream.rate:g}", true_rate
-
-
 def check_serial(config: Config) -> Iterator[Finding]:
     """List the USB serial ports, and listen on the configured ones. No other is opened."""
     ports = [port for port in comports() if port.vid is not None]
@@ -63,7 +65,11 @@ def check_serial(config: Config) -> Iterator[Finding]:
             yield Finding("fault", "IMU", str(fault))
     if config.servo_driver.port:
         try:
-            yield Finding("ok", "Servos", f"{check_servos(config.servo_driver)}.")
+            from ..devices.servo_check import check_servos
+
+            yield Finding("ok", "Servos", check_servos(config.servo_driver))
+        except ImportError as error:
+            yield Finding("fault", "Servos", f"{error}. Install the extra [servos].")
         except InputError as fault:
             yield Finding("fault", "Servos", str(fault))
 

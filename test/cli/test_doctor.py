@@ -30,9 +30,10 @@ def test_a_multicast_address_is_refused_before_anything_is_contacted(command):
     assert "multicast" in result.stderr and not result.stdout
 
 
-def test_senders_are_listed_without_ros():
+def test_senders_are_listed_without_ros_or_any_other_extra():
     without_ros = (
-        "import sys; sys.modules['rclpy'] = None; "
+        "import sys; "
+        "sys.modules.update(rclpy=None, pylsl=None, dynamixel_sdk=None, scservo_sdk=None); "
         "from bionic_arm_transfer.cli.main import main; sys.exit(main())"
     )
     with VrpnServer() as server, repeating(lambda n: server.send(standing(n)), 0.005):

@@ -1,7 +1,14 @@
 import numpy as np
+import pytest
 
 from bionic_arm_transfer.arm import CALIBRATION_POSE
-from bionic_arm_transfer.simulation.person import REST_POSE
+from bionic_arm_transfer.mocap.calibration import calibrate
+from bionic_arm_transfer.mocap.estimator import load_model
+from bionic_arm_transfer.mocap.pipeline import estimate_angles
+from bionic_arm_transfer.samples import MarkerTrack
+from bionic_arm_transfer.settings.angles import AnglesSettings
+from bionic_arm_transfer.settings.marker_filter import MarkerFilterSettings
+from bionic_arm_transfer.simulation.person import REST_POSE, Person
 from bionic_arm_transfer.simulation.vrpn_person import Cameras, Performance
 
 
@@ -24,3 +31,17 @@ def test_gaps_are_brief_and_hide_one_marker_at_a_time():
     hidden = (np.array(frames)[..., 0] > 100).sum(axis=1)
     assert hidden.max() == 1
     assert np.convolve(hidden, np.ones(50)).max() <= 11
+
+
+@pytest.mark.parametrize("exercises", [False, True])
+def test_the_fused_estimator_rides_out_every_gap(exercises):
+    performance, cameras = Performance(0, 100, "all", exercises), Cameras(0, "right")
+    times = np.arange(9000) / 100
+    points = np.array([[*cameras.see(t, performance.step(), (), True).values()] for t in times])
+    points[points > 100] = np.nan
+    calibration = calibrate(Person.random(0).calibration_track(), "right")
+    track, settings = MarkerTrack(times, points.astype(np.float32)), AnglesSettings()
+    model = load_model(settings)
+    angles = estimate_angles(track, calibration, MarkerFilterSettings(), settings, model)
+    assert np.isnan(points).any(axis=(1, 2)).sum() > 100
+    assert angles.trusted[50:].all()
