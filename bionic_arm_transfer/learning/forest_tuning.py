@@ -67,7 +67,9 @@ def split_groups(groups: ArrayLike, seed: int) -> NDArray[np.bool_]:
     if len(names) < 2:
         raise InputError("Training needs at least two trials: one is left out to score the model.")
     count = max(round(VALIDATION_SHARE * len(names)), 1)
-    return np.isin(group_of_row, np.random.default_rng(seed).permutation(len(names))[:count])
+    chosen = np.isin(group_of_row, np.random.default_rng(seed).permutation(len(names))[:count])
+    # Among a few unequal groups, the larger part is the one to learn from.
+    return chosen if chosen.mean() <= 0.5 else ~chosen
 
 
 def tune_forest(

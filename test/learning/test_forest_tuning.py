@@ -32,7 +32,8 @@ def test_a_quarter_of_the_groups_is_left_out_whole():
     validation = split_groups(GROUPS, seed=3)
     assert len(set(GROUPS[validation])) == 2
     assert not set(GROUPS[validation]) & set(GROUPS[~validation])
-    assert split_groups(["a", "b"], seed=0).sum() == 1
+    for seed in range(4):
+        assert split_groups(["a", "b", "b"], seed).tolist() == [True, False, False]
     with pytest.raises(InputError, match="at least two trials"):
         split_groups(["a", "a"], seed=0)
 

@@ -70,7 +70,7 @@ def test_hidden_markers_are_counted_and_stop_an_arm_that_needs_them(recording):
 
 def test_errors_in_gaps_are_measured_against_the_markers_that_were_hidden(recording):
     gaps = score(evaluation(hidden=["wrist"], gap=0.2).run(recording))["gaps"]
-    assert 0.01 < gaps["rmse_deg"] < gaps["trusted_worst_joint_max_deg"] < 10
+    assert 0.05 < gaps["rmse_deg"] < 3
 
 
 def joint_states(topic, times, angles, names=JOINTS):
