@@ -27,8 +27,10 @@ def measure() -> Iterator[Figure]:
     for strangers in (0, _STRANGERS):
         what = f"socket to markers, 9 markers among {strangers} other senders"
         yield Figure(what, 1e6 * _time_a_frame(_frames(strangers)), "us")
+    cold = _time_a_frame(_frames(0)[:100], pause=0.01)
+    yield Figure("the same with no others, and caches cold from a 10 ms pause", 1e6 * cold, "us")
     peer("rclpy")
-    for rate in (500, 2000):
+    for rate in (100, 500, 2000):
         lost, delays = _run_node(_frames(0), rate)
         yield Figure(f"frames lost at {rate} Hz", lost, at_most=0)
         for share in (50, 99):
@@ -45,13 +47,14 @@ def _frames(strangers: int) -> list[dict[Sensor, list[float]]]:
     ]
 
 
-def _time_a_frame(frames: list[dict[Sensor, list[float]]]) -> float:
+def _time_a_frame(frames: list[dict[Sensor, list[float]]], pause: float = 0.0) -> float:
     converter, taken = PoseConverter("m", "z"), []
     with VrpnServer() as server:
         reader = VrpnFrames(VrpnClient(LOOPBACK, server.port, "direct"), DEFAULT_SENDERS)
         while not server.clients:
             reader.read(0.01)
         for poses in frames * 4:
+            time.sleep(pause)
             server.send(poses)
             start = time.perf_counter()
             for frame in reader.read(0.1):

@@ -56,12 +56,13 @@ class PoseConverter:
         unit = likely_unit(upper, middle, lower)
         if unit is None or unit == self._unit_seen:
             return
-        self._unit_seen = unit
-        span = math.dist(upper[:3], middle[:3]) + math.dist(middle[:3], lower[:3])
-        self.fault = (unit != self._unit) * (
-            f"Read in {self._unit}, the arm is {span * METRES_PER_UNIT[self._unit]:.4g} m long. "
-            f"The positions seem to be in {unit}: set 'unit: {unit}'."
-        )
+        self._unit_seen, self.fault = unit, ""
+        if unit != self._unit:
+            span = math.dist(upper[:3], middle[:3]) + math.dist(middle[:3], lower[:3])
+            self.fault = (
+                f"Read in {self._unit}, the arm is {span * METRES_PER_UNIT[self._unit]:.4g} m "
+                f"long. The positions seem to be in {unit}: set 'unit: {unit}'."
+            )
 
 
 def assemble_track(

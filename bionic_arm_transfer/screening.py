@@ -73,8 +73,9 @@ class PoseScreen:
                 hidden[slot] = "marked as not seen"
             elif step := math.dist(position, history.position):
                 history.position = position
-                history.trusted_until = time + _LONGEST_REPEAT * (step < self._clear_step)
+                history.trusted_until = time + _LONGEST_REPEAT if step < self._clear_step else time
                 history.changes += 1
+                # A virtual point may be moved once, between takes.
                 history.was_moving |= history.changes > 2
                 seen[slot] = pose
             else:

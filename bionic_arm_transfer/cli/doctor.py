@@ -48,7 +48,7 @@ def run(arguments: Namespace) -> None:
         print(f"\nDrafted {draft}. Read it, then run: bionic-arm doctor --config {draft}")
         faults = [fault for fault in faults if not fault.changes]
     if faults:
-        hint = " --write-config drafts settings." * any(fault.changes for fault in faults)
+        hint = " --write-config drafts settings." if any(one.changes for one in faults) else ""
         subjects = dict.fromkeys(fault.subject for fault in faults)
         raise InputError(f"Faults to put right: {', '.join(subjects)}.{hint}")
     if not draft:
