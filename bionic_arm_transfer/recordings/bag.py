@@ -4,6 +4,7 @@ import re
 import sqlite3
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
@@ -45,9 +46,18 @@ class Bag:
 
     def __init__(self, path: Path, readers: list[Any]) -> None:
         self.path = path
-        self._readers = readers
+        # Each file's own list of topics: rosbags skips the messages of a topic whose quality of
+        # service is described otherwise in the metadata, whose counts may also be out of date.
+        self._connections = {
+            reader: [
+                connection
+                for storage in getattr(reader.storage, "storages", [reader.storage])
+                for connection in storage.connections
+            ]
+            for reader in readers
+        }
         self.topics: dict[str, Topic] = {}
-        for connection in (connection for reader in readers for connection in reader.connections):
+        for connection in chain(*self._connections.values()):
             before = self.topics.get(connection.topic, Topic("", 0)).messages
             self.topics[str(connection.topic)] = Topic(
                 str(connection.msgtype), before + int(connection.msgcount)
@@ -91,8 +101,8 @@ class Bag:
     def messages(self, topics: Collection[str]) -> Iterator[tuple[Any, int, bytes]]:
         """Yield the connection, the time of receipt in nanoseconds and the bytes of each."""
         with _as_input_error(self.path):
-            for reader in self._readers:
-                if wanted := [item for item in reader.connections if item.topic in topics]:
+            for reader, connections in self._connections.items():
+                if wanted := [item for item in connections if item.topic in topics]:
                     yield from reader.messages(wanted)
 
 

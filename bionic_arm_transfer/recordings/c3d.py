@@ -139,27 +139,30 @@ class C3d:
             raise InputError("it holds no frames")
 
     def _count_frames(self, first: int, last: int) -> int:
-        """Return the number of frames, which writers record in four ways beyond 65,535."""
+        """Return the number of frames. Beyond 65,535, the header's count wraps or sticks."""
         room = max(0, self.path.stat().st_size - self._start) // self._frame_bytes
-        stated = [(last - first + 1) % _WRAP, self.parameters.number("POINT:LONG_FRAMES", 0)]
-        stated.append(self.parameters.number("POINT:FRAMES", 0))
-        ends = [self.parameters.numbers(f"TRIAL:ACTUAL_{end}_FIELD") for end in ("START", "END")]
-        if all(len(words) == 2 and np.isfinite(words).all() for words in ends):
-            start, end = (words % _WRAP @ [1, _WRAP] for words in ends)
-            stated.append(end - start + 1)
         padding = _BLOCK // self._frame_bytes + 1
-        filling = [int(count) for count in stated if 0 <= room - count <= padding and count > 0]
-        if filling:
-            return filling[0]
-        count = int(stated[0])
+        count = (last - first + 1) % _WRAP
+        for stated in self._long_counts():
+            if stated >= max(count, 1) and 0 <= room - stated <= padding:
+                return int(stated)
         if count > room:
             log.warning("%s: the header says %d frames, but %d follow.", self.path, count, room)
             return room
         if self.parameters.number("ROTATION:USED", 0):
+            # What follows the frames is then not more of them.
             return count
-        if (room - count) % _WRAP <= padding:
-            return room - (room - count) % _WRAP
-        return self._without_padding(room) if last == _WRAP - 1 else count
+        if last == _WRAP - 1:
+            return max(count, self._without_padding(room))
+        spare = (room - count) % _WRAP
+        return room - spare if spare <= padding else count
+
+    def _long_counts(self) -> Iterator[float]:
+        yield self.parameters.number("POINT:LONG_FRAMES", 0)
+        ends = [self.parameters.numbers(f"TRIAL:ACTUAL_{end}_FIELD") for end in ("START", "END")]
+        if all(len(words) == 2 and np.isfinite(words).all() for words in ends):
+            start, end = (words % _WRAP @ [1, _WRAP] for words in ends)
+            yield end - start + 1
 
     def _without_padding(self, frames: int) -> int:
         with self.path.open("rb") as file:

@@ -19,7 +19,7 @@ MAX_BYTES = 20 * 10**9
 MAX_LINE = 100_000
 
 _HEAD_LINES = 200
-_BLOCK_CHARACTERS = 1 << 20
+_BLOCK_CHARACTERS = 1 << 18
 _BLOCK_VALUES = 1 << 20
 _SEPARATORS = "\t;, "
 _NUMBER = re.compile(r"[-+]?([0-9]+([.,][0-9]*)?|[.,][0-9]+)([eE][-+]?[0-9]{1,3})?")
@@ -126,8 +126,7 @@ class DelimitedText:
         for line, text in self._blocks(start, _BLOCK_VALUES // len(columns), progress):
             rows = _read(text, self.separator, slots, len(columns))
             rows.lines[:] += line
-            unended = not text.endswith("\n") and rows.lines[-1:] == line + text.count("\n")
-            if np.any(unended) and rows.cells[-1] < width:
+            if _is_cut_off(text, rows, width, line):
                 log.warning("%s ends in the middle of line %d.", self.path, rows.lines[-1])
                 rows = digits.Rows._make(part[:-1] for part in rows)
             self._check_widths(rows, width, short_widths)
@@ -147,19 +146,19 @@ class DelimitedText:
                 raise InputError(f"{self.path} has a line of {MAX_LINE} characters or more.")
             yield line
 
-    def _blocks(self, line: int, most: int, progress: Progress) -> Iterator[tuple[int, str]]:
+    def _blocks(self, line: int, most: int, progress: Progress) -> Iterator[tuple[int, bytes]]:
         """Yield texts of at most ``most`` whole lines, each with the number of its first."""
         size = self.path.stat().st_size
         with open_text(self.path) as file:
             lines = self._lines(file)
             next(islice(lines, line - 1, line - 1), None)
-            while text := file.read(_BLOCK_CHARACTERS) + next(lines, ""):
+            while text := (file.read(_BLOCK_CHARACTERS) + next(lines, "")).encode():
                 while text:
                     room = most if self._last is None else min(most, self._last + 1 - line)
                     if room <= 0:
                         return
-                    count = text.count("\n")
-                    rest = text.split("\n", room)[-1] if count >= room else ""
+                    count = _count_newlines(text)
+                    rest = text.split(b"\n", room)[-1] if count >= room else b""
                     yield line, text[: len(text) - len(rest)]
                     line, text = line + min(count, room), rest
                 progress(file.buffer.tell() / size)
@@ -175,11 +174,13 @@ class DelimitedText:
                 hint = " Do commas also stand inside numbers?" * (self.separator == ",")
             raise self.error(rows.lines[row], f"{count} cells, but the header has {width}.{hint}")
 
-    def _check_cells(self, rows: digits.Rows, columns: Sequence[int], text: str, line: int) -> None:
+    def _check_cells(
+        self, rows: digits.Rows, columns: Sequence[int], text: bytes, line: int
+    ) -> None:
         wrong = np.isinf(rows.values)
         if wrong.any():
             row, slot = np.argwhere(wrong)[0]
-            cells = _split(text.split("\n")[rows.lines[row] - line], self.separator)
+            cells = _split(text.decode().split("\n")[rows.lines[row] - line], self.separator)
             cell = Row(line, cells).cell(columns[slot])
             raise self.error(
                 rows.lines[row],
@@ -212,14 +213,26 @@ def write_delimited(
             file.buffer.write(text[: digits.write_rows(block, ord(separator), decimals, text)].data)
 
 
-def _read(text: str, separator: str, slots: digits.Integers, wanted: int) -> digits.Rows:
+def _count_newlines(text: bytes) -> int:
+    return int(np.count_nonzero(np.frombuffer(text, np.uint8) == digits.NEWLINE))
+
+
+def _read(text: bytes, separator: str, slots: digits.Integers, wanted: int) -> digits.Rows:
     if separator == " ":
-        text = text.replace("\t", " ")
-    data = np.frombuffer(f"{text}\n".encode(), np.uint8)
-    most = np.count_nonzero(data == digits.NEWLINE)
-    rows = digits.Rows(np.full((most, wanted), np.nan), *np.empty((4, most), np.int64))
-    count = digits.read_rows(data, ord(separator), slots, rows)
+        text = text.replace(b"\t", b" ")
+    if not text.endswith(b"\n"):
+        text += b"\n"
+    most = _count_newlines(text)
+    rows = digits.Rows(np.empty((most, wanted)), *np.empty((4, most), np.int64))
+    count = digits.read_rows(np.frombuffer(text, np.uint8), ord(separator), slots, rows)
     return digits.Rows._make(part[:count] for part in rows)
+
+
+def _is_cut_off(text: bytes, rows: digits.Rows, width: int, line: int) -> bool:
+    """Return whether the last row lacks both cells and its line end."""
+    if text.endswith(b"\n") or not len(rows.lines):
+        return False
+    return rows.lines[-1] == line + _count_newlines(text) and rows.cells[-1] < width
 
 
 def _split(line: str, separator: str) -> list[str]:

@@ -2,12 +2,13 @@
 
 from typing import NamedTuple
 
+import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from ..kernel import kernel
 from ..samples import Floats
 
+bare_kernel = numba.njit(cache=True, nogil=True, error_model="numpy", _nrt=False)
 Bytes = NDArray[np.uint8]
 Integers = NDArray[np.int64]
 
@@ -21,8 +22,9 @@ LONGEST_NUMBER = 30
 
 _LOWER_CASE = 0x20
 _NO_VALUE = tuple(int.from_bytes(word.encode(), "big") for word in NO_VALUE_WORDS)
-_LONGEST_WORD = max(map(len, NO_VALUE_WORDS))
-_POWERS = 10.0 ** np.arange(309)
+_FULL_WORD = 1 << 48
+_PADDING = (SPACE, QUOTE, TAB)
+_POWERS = np.array([float(f"1e{power}") for power in range(310)])
 _FULL_MANTISSA = 10**17
 _LARGEST_WRITTEN = 1e18
 
@@ -45,73 +47,68 @@ class Rows(NamedTuple):
     marks: Integers
 
 
-@kernel
-def _read_word(text: Bytes, start: int, end: int) -> float:
-    word = 0
-    for at in range(start, min(end, start + _LONGEST_WORD + 1)):
-        word = word << 8 | text[at] | _LOWER_CASE
-    return np.nan if word in _NO_VALUE else NOT_A_NUMBER
+@bare_kernel
+def _byte(text: Bytes, at: int) -> int:
+    # An unsigned index spares the test for a negative one, in the innermost loops.
+    return text[np.uint64(at)]
 
 
-@kernel
-def _read_exponent(text: Bytes, start: int, end: int) -> tuple[int, bool]:
-    at = start + 1
-    negative = at < end and text[at] == MINUS
-    if negative or (at < end and text[at] == PLUS):
-        at += 1
-    if text[start] | _LOWER_CASE != LETTER_E or not 0 < end - at <= 3:
-        return 0, False
-    exponent = 0
-    for digit in range(at, end):
-        if not ZERO <= text[digit] <= NINE:
-            return 0, False
-        exponent = 10 * exponent + (text[digit] - ZERO)
-    return -exponent if negative else exponent, True
-
-
-@kernel
-def _read_number(text: Bytes, start: int, end: int) -> tuple[float, int]:
-    """Return the number in a cell that is not empty, and the decimal mark that it uses."""
-    negative = text[start] == MINUS
-    at = start + 1 if negative or text[start] == PLUS else start
-    mantissa, power, digits, mark = 0, 0, 0, 0
-    while at < end:
-        byte = text[at]
-        if ZERO <= byte <= NINE:
-            digits += 1
-            if mantissa < _FULL_MANTISSA:
-                mantissa = 10 * mantissa + (byte - ZERO)
-                power -= mark != 0
-            else:
-                power += mark == 0
-        elif mark == 0 and byte in (POINT, COMMA):
-            mark = WROTE_POINT if byte == POINT else WROTE_COMMA
+@bare_kernel
+def _read_digits(text: Bytes, at: int, number: int) -> tuple[int, int, int]:
+    """Append digits to ``number``; return it, how many did not fit, and where they end."""
+    dropped = 0
+    while ZERO <= _byte(text, at) <= NINE:
+        if number < _FULL_MANTISSA:
+            number = 10 * number + (_byte(text, at) - ZERO)
         else:
-            break
+            dropped += 1
         at += 1
-    if digits == 0:
-        return _read_word(text, start, end), 0
-    if at < end:
-        exponent, valid = _read_exponent(text, at, end)
-        if not valid:
-            return NOT_A_NUMBER, 0
-        power += exponent
+    return number, dropped, at
+
+
+@bare_kernel
+def _read_number(text: Bytes, start: int, comma_is_mark: bool) -> tuple[float, int, int]:
+    """Return the number at ``start``, its decimal mark and its end, which is ``start`` if none."""
+    negative = _byte(text, start) == MINUS
+    first = start + (negative or _byte(text, start) == PLUS)
+    mantissa, power, at = _read_digits(text, first, 0)
+    mark = 0
+    if _byte(text, at) == POINT or (comma_is_mark and _byte(text, at) == COMMA):
+        mark = WROTE_POINT if _byte(text, at) == POINT else WROTE_COMMA
+        mantissa, dropped, end = _read_digits(text, at + 1, mantissa)
+        power, at = power - (end - at - 1 - dropped), end
+    if at - first == (mark != 0):
+        return np.nan, 0, start
+    if _byte(text, at) | _LOWER_CASE == LETTER_E:
+        sign = _byte(text, at + 1)
+        first = at + 1 + (sign in (PLUS, MINUS))
+        exponent, _, end = _read_digits(text, first, 0)
+        if end > first:
+            power, at = power + (-exponent if sign == MINUS else exponent), end
     scale = _POWERS[min(abs(power), len(_POWERS) - 1)]
-    size = mantissa / scale if power < 0 else mantissa * scale
-    return -size if negative else size, mark
+    size = mantissa / scale if power < 0 or mantissa == 0 else mantissa * scale
+    return -size if negative else size, mark, at
 
 
-@kernel
-def _is_padding(byte: int) -> bool:
-    return byte in (SPACE, QUOTE, TAB)
+@bare_kernel
+def _read_word(text: Bytes, at: int, separator: int, quoted: bool) -> tuple[int, int]:
+    """Return the start of the rest of a cell as a lower-case code, 0 if blank, and its end."""
+    word = 0
+    while _byte(text, at) != NEWLINE and (quoted or _byte(text, at) != separator):
+        byte = _byte(text, at)
+        quoted ^= byte == QUOTE
+        if byte not in _PADDING and word < _FULL_WORD:
+            word = word << 8 | byte | _LOWER_CASE
+        at += 1
+    return word, at
 
 
-@kernel
+@bare_kernel
 def read_rows(text: Bytes, separator: int, slots: Integers, rows: Rows) -> int:
     """Fill ``rows`` from a text that ends with a newline, and return how many there are.
 
     Args:
-        text: The bytes. Their lines must not outnumber ``rows``, whose values start as NaN.
+        text: The bytes. Their lines must not outnumber ``rows``.
         separator: The byte between cells. A run of spaces counts as one.
         slots: For each column of the text, its column in ``rows.values``, or -1 to skip it.
         rows: Where the result goes.
@@ -119,26 +116,30 @@ def read_rows(text: Bytes, separator: int, slots: Integers, rows: Rows) -> int:
     values = rows.values
     at, line, row = 0, 0, 0
     while at < len(text):
-        cells, filled, marks, byte = 0, 0, 0, 0
-        while byte != NEWLINE:
-            start, quoted = at, False
-            byte = text[at]
-            while byte != NEWLINE and (quoted or byte != separator):
-                quoted ^= byte == QUOTE
+        cells, filled, marks, row_ended = 0, 0, 0, False
+        for slot in range(values.shape[1]):
+            values[row, slot] = np.nan
+        while not row_ended:
+            quoted = False
+            while _byte(text, at) in _PADDING and (quoted or _byte(text, at) != separator):
+                quoted ^= _byte(text, at) == QUOTE
                 at += 1
-                byte = text[at]
-            end = at
-            at += 1
-            while start < end and _is_padding(text[start]):
-                start += 1
-            while start < end and _is_padding(text[end - 1]):
-                end -= 1
-            if start < end:
+            slot = slots[cells] if cells < len(slots) else -1
+            value, mark, end = np.nan, 0, at
+            if slot >= 0:
+                value, mark, end = _read_number(text, at, quoted or separator != COMMA)
+            has_number = end > at
+            word, at = _read_word(text, end, separator, quoted)
+            if word and (has_number or word not in _NO_VALUE):
+                value = NOT_A_NUMBER
+            if has_number or word:
                 filled = cells + 1
-                if cells < len(slots) and slots[cells] >= 0:
-                    values[row, slots[cells]], mark = _read_number(text, start, end)
+                if slot >= 0:
+                    values[row, slot] = value
                     marks |= mark
-            cells += start < end or separator != SPACE
+            cells += filled > cells or separator != SPACE
+            row_ended = _byte(text, at) == NEWLINE
+            at += 1
         if filled:
             rows.lines[row], rows.marks[row] = line, marks
             rows.cells[row], rows.filled[row] = cells, filled
@@ -147,7 +148,7 @@ def read_rows(text: Bytes, separator: int, slots: Integers, rows: Rows) -> int:
     return row
 
 
-@kernel
+@bare_kernel
 def _write_digits(number: int, count: int, text: Bytes, at: int) -> int:
     rest = np.uint64(number)
     for place in range(at + count - 1, at - 1, -1):
@@ -156,7 +157,7 @@ def _write_digits(number: int, count: int, text: Bytes, at: int) -> int:
     return at + count
 
 
-@kernel
+@bare_kernel
 def _write_number(value: float, decimals: int, text: Bytes, at: int) -> int:
     whole = int(abs(value))
     fraction = int((abs(value) - whole) * _POWERS[decimals] + 0.5)
@@ -177,7 +178,7 @@ def _write_number(value: float, decimals: int, text: Bytes, at: int) -> int:
     return at
 
 
-@kernel
+@bare_kernel
 def write_rows(values: Floats, separator: int, decimals: int, text: Bytes) -> int:
     """Write rows of numbers into ``text``, and return the bytes used.
 

@@ -9,17 +9,18 @@ from typing import NamedTuple
 import numpy as np
 
 from ..errors import InputError
+from ..kernel import kernel
 from ..marker_sets import Match, match_markers, name_key
 from ..names import METRES_PER_UNIT, PALM1, PALM2, PALM3, ROLES
 from ..samples import Floats, Floats32, MarkerTrack, Progress, to_z_up
 from ..settings.recording import RecordingSettings
 from .capture import Capture
+from .digits import Integers
 from .marker_file import given_markers
 from .room import Room, find_room, usual_length
 
 # "No data" constants are this large in the file's unit, or still beyond any room in metres.
 _SENTINEL, _REACH = 999_999.0, 500.0
-_FRAMES_A_PIECE = 1 << 14
 _SLOWEST_RATE, _FASTEST_RATE = 5.0, 10_000.0
 
 log = logging.getLogger(__name__)
@@ -56,9 +57,9 @@ def read_capture(
     with naming(path):
         _check_rate(times)
         room = find_room(points, settings, capture.unit, capture.up)
-    for piece in _pieces(len(points)):
-        points[piece] = to_z_up(points[piece], room.up) * np.float32(METRES_PER_UNIT[room.unit])
-        _hide_beyond(points[piece], _REACH)
+    _convert(
+        points, to_z_up(np.arange(3.0), room.up).astype(int), METRES_PER_UNIT[room.unit], _REACH
+    )
     return finish_arm(path, MarkerTrack(times, points), capture.names, match, room)
 
 
@@ -77,15 +78,14 @@ def used_markers(match: Match) -> list[int]:
 
 
 def to_roles(markers: Floats32, match: Match) -> Floats32:
-    """Return the roles of the ``used_markers``, with every kind of gap as NaN."""
+    """Return the roles of the ``used_markers``, in which every kind of gap becomes NaN."""
+    _convert(markers, np.arange(3), 1.0, _SENTINEL)
     indices = used_markers(match)
-    points = np.full((len(markers), len(ROLES), 3), np.nan, np.float32)
-    for piece in _pieces(len(markers)):
-        raw = markers[piece]
-        _hide_beyond(raw, _SENTINEL)
-        for role, parts in match.roles.items():
-            first, *others = (raw[:, indices.index(index)] for index in parts)
-            points[piece, ROLES.index(role)] = sum(others, first) / len(parts) if others else first
+    places = [[indices.index(index) for index in match.roles.get(role, ())] for role in ROLES]
+    points = markers.take([parts[0] if parts else 0 for parts in places], axis=1)
+    for role, parts in enumerate(places):
+        if len(parts) != 1:
+            points[:, role] = sum(markers[:, at] for at in parts) / len(parts) if parts else np.nan
     return points
 
 
@@ -110,19 +110,21 @@ def finish_arm(
     return Arm(track, sources, room, match.subject, match.marker_set)
 
 
-def _pieces(count: int) -> Iterator[slice]:
-    return (slice(start, start + _FRAMES_A_PIECE) for start in range(0, count, _FRAMES_A_PIECE))
-
-
-def _hide_beyond(points: Floats32, reach: float) -> None:
-    """Hide each point that is not finite, is out of reach, or is exactly the origin."""
-    with np.errstate(all="ignore"):
-        size = np.einsum("...i,...i", points, points)
-        points[~((size > 0) & (size < reach**2))] = np.nan
+@kernel
+def _convert(points: Floats32, axes: Integers, scale: float, reach: float) -> None:
+    """Reorder and scale points, and hide those that are not finite, out of reach or all zero."""
+    for frame in range(points.shape[0]):
+        for marker in range(points.shape[1]):
+            x = scale * points[frame, marker, axes[0]]
+            y = scale * points[frame, marker, axes[1]]
+            z = scale * points[frame, marker, axes[2]]
+            if not 0 < x * x + y * y + z * z < reach * reach:
+                x = y = z = np.nan
+            points[frame, marker, 0], points[frame, marker, 1], points[frame, marker, 2] = x, y, z
 
 
 def _check_rate(times: Floats) -> None:
-    step = float(np.median(np.diff(times[:_FRAMES_A_PIECE]))) if len(times) > 1 else 0.01
+    step = float(np.median(np.diff(times))) if len(times) > 1 else 0.01
     if not _SLOWEST_RATE * step <= 1 + 1e-6 or not _FASTEST_RATE * step >= 1 - 1e-6:
         raise InputError(
             f"its frames are {step:.4g} s apart, which is not {_SLOWEST_RATE:g} to "
