@@ -17,8 +17,8 @@ NO_PAIR = -1
 _STANDOFF = 0.004
 # Seconds added to the stopping time, which makes an approach gentler than the hardest braking.
 _CAUTION = 0.05
-# m/s at which a pair that is nearer than the standoff is moved apart, at most.
-_RETREAT = 0.02
+# m/rad: joints that change a gap by less than this are hardly used to open it.
+_DAMPING = 0.05
 # Metres by which a pair that already overlaps may sink on its way out.
 _SLACK = 0.002
 _NUDGE = 1e-4
@@ -46,8 +46,9 @@ def steer(plan: Record, scene: Scene, stopping_time: float) -> int:
         measure_gaps(scene, nudged, there)
         worst, excess = NO_PAIR, 1e-4
         for pair in range(pairs):
-            room = here[pair] - _STANDOFF
-            allowed = max(room / (GOAL_TIME + stopping_time + _CAUTION), -_RETREAT)
+            # An arm that was found inside the margin stays until the person leads it out.
+            room = here[pair] - _STANDOFF if here[pair] >= 0 else 0.0
+            allowed = room / (GOAL_TIME + stopping_time + _CAUTION)
             closing = (here[pair] - there[pair]) / _NUDGE
             if closing - allowed > excess:
                 worst, excess = pair, closing - allowed
@@ -62,7 +63,7 @@ def steer(plan: Record, scene: Scene, stopping_time: float) -> int:
 def _open_up(goal: Floats, scene: Scene, q: Floats, pair: int, gap: float, speed: float) -> None:
     """Add to ``goal`` the smallest joint velocity that parts a pair at ``speed``."""
     gradient, there = np.zeros(JOINT_COUNT), np.empty(len(scene.levers))
-    squared = 1e-6
+    squared = _DAMPING**2
     for joint in range(JOINT_COUNT):
         if scene.levers[pair, joint] > 0:
             angle = q[joint]

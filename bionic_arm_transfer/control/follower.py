@@ -1,7 +1,10 @@
 """From a person's angles to one smooth, safe motion of the robot."""
 
 import math
+from collections.abc import Callable
+from typing import Any, cast
 
+import numba
 import numpy as np
 
 from ..kernel import kernel
@@ -18,7 +21,7 @@ from .retarget_mapping import Mapping
 from .robot import Robot
 
 # Rounded times and positions must not seem to exceed a limit either.
-_LIMIT_SHARE = 0.96
+_LIMIT_SHARE = 0.98
 
 # The rows of ``Follower.waypoints``: the plan's two trajectory points.
 LEAD_END, GOAL, REST = range(3)
@@ -47,7 +50,10 @@ class Follower:
         limits = self._motion["limits"]
         limits["lower"], limits["upper"] = robot.lower, robot.upper
         limits["velocity"] = 0.995 * robot.velocity
-        limits["acceleration"] = _LIMIT_SHARE * robot.acceleration
+        # The lead must be able to let go of any acceleration within the jerk limit.
+        limits["acceleration"] = _LIMIT_SHARE * np.minimum(
+            robot.acceleration, robot.jerk * LEAD / 3
+        )
         limits["jerk"] = _LIMIT_SHARE * robot.jerk
         self._motion["speed"] = settings.speed
         self._ramping = self._motion["ramping"]
@@ -56,6 +62,7 @@ class Follower:
         geometry = (self.retargeter.mapping, self.collisions.scene)
         self.kernel_arguments = (self._motion, self._plans, *geometry, self.waypoints)
         self.notes = (*robot.notes, *self.retargeter.notes, *self.collisions.notes)
+        self._follow: Callable[..., float] = follow_angles
         self.place(self.retargeter.home)
 
     @property
@@ -87,6 +94,10 @@ class Follower:
     def warm_up(self) -> None:
         """Load the compiled code, which must not happen between two frames."""
         home = self.retargeter.home
+        # Calling the compiled function directly saves Numba's look-up of some thirty array types,
+        # which takes as long as the planning itself.
+        example = (*self.kernel_arguments, home, home, 0.0, 0.0, 0.0)
+        self._follow = cast(Any, follow_angles).compile(tuple(map(numba.typeof, example)))
         self.follow(np.zeros(JOINT_COUNT), np.zeros(JOINT_COUNT), 0.0, 0.0)
         self.brake(0.0)
         self.state(0.0)
@@ -112,7 +123,8 @@ class Follower:
         """Head for finite angles that are ``age`` seconds old. Return whether the plan is new."""
         since = now - age - self._followed
         self._followed = now - age
-        duration = follow_angles(*self.kernel_arguments, angles, velocities, since, age, now)
+        sample = np.ascontiguousarray(angles, float), np.ascontiguousarray(velocities, float)
+        duration = self._follow(*self.kernel_arguments, *sample, since, age, now)
         return self._note(duration, now)
 
     def brake(self, now: float) -> bool:

@@ -3,7 +3,7 @@
 The lead lasts ``LEAD`` seconds and takes each joint from its present position, velocity and
 acceleration to a chosen ``goal`` velocity with no acceleration. With ``s`` from 0 to 1,
 
-    acceleration(s) = a0 (1 - s)^3 + 3 push s (1 - s)^2.
+    acceleration(s) = a0 (1 - s)^3 + 3 push s (1 - s).
 
 The tail then brakes all joints along a straight line, ``velocity(s) = goal (1 - 3 s^2 + 2 s^3)``.
 Both are polynomials of degree five at most, so two trajectory points describe a plan exactly.
@@ -19,9 +19,9 @@ from ..samples import Floats
 from .kinematics import JOINT_COUNT
 
 # Shorter follows noise and amplifies uneven delivery; longer starts to brake later.
-LEAD = 0.05
+LEAD = 0.06
 # Over the lead, a joint travels this long at its goal velocity, beyond where it is committed.
-GOAL_TIME = 0.6 * LEAD
+GOAL_TIME = LEAD / 2
 _SHORTEST_TAIL = 0.02
 
 # A NumPy record, of the type that the parameter's documentation names.
@@ -57,13 +57,15 @@ def coasting_velocity(plan: Record, joint: int) -> float:
 @kernel
 def committed_position(plan: Record, joint: int) -> float:
     """Return the position at the end of the lead if a joint's goal velocity is zero."""
-    return plan.position[joint] + (plan.velocity[joint] + coasting_velocity(plan, joint)) * LEAD / 5
+    return plan.position[joint] + LEAD * (
+        plan.velocity[joint] / 2 + 0.075 * LEAD * plan.acceleration[joint]
+    )
 
 
 @kernel
 def push_of(plan: Record, joint: int) -> float:
     """Return the push, in rad/s2, that brings a joint to its goal velocity."""
-    return (plan.goal[joint] - coasting_velocity(plan, joint)) * 4 / LEAD
+    return (plan.goal[joint] - coasting_velocity(plan, joint)) * 2 / LEAD
 
 
 @kernel
@@ -90,13 +92,13 @@ def complete(plan: Record, limits: Record) -> None:
 def lead_state(plan: Record, joint: int, s: float) -> tuple[float, float, float]:
     """Return a joint's position, velocity and acceleration at the fraction ``s`` of the lead."""
     v0, a0, push = plan.velocity[joint], plan.acceleration[joint], push_of(plan, joint)
-    bend = a0 * (0.5 + s * (-0.5 + s * (0.25 - 0.05 * s))) + push * s * (0.5 + s * (0.15 * s - 0.5))
-    gain = a0 * (1 + s * (-1.5 + s * (1 - 0.25 * s))) + push * s * (1.5 + s * (0.75 * s - 2))
+    bend = a0 * (0.5 + s * (-0.5 + s * (0.25 - 0.05 * s))) + push * s * (0.5 - 0.25 * s)
+    gain = a0 * (1 + s * (-1.5 + s * (1 - 0.25 * s))) + push * s * (1.5 - s)
     elapsed = s * LEAD
     return (
         plan.position[joint] + elapsed * (v0 + elapsed * bend),
         v0 + elapsed * gain,
-        (1 - s) ** 2 * (a0 * (1 - s) + 3 * push * s),
+        (1 - s) * (a0 * (1 - s) ** 2 + 3 * push * s),
     )
 
 
@@ -122,7 +124,10 @@ def peak_speed(plan: Record, joint: int) -> float:
     peak = max(abs(plan.velocity[joint]), abs(plan.goal[joint]))
     a0, push = plan.acceleration[joint], push_of(plan, joint)
     if a0 * push < 0:
-        peak = max(peak, abs(lead_state(plan, joint, a0 / (a0 - 3 * push))[1]))
+        # The acceleration is zero at the smaller root of s^2 - 2 middle s + 1.
+        middle = 1 - 1.5 * push / a0
+        turning = 1 / (middle + np.sqrt(middle * middle - 1))
+        peak = max(peak, abs(lead_state(plan, joint, turning)[1]))
     return peak
 
 
@@ -130,5 +135,7 @@ def peak_speed(plan: Record, joint: int) -> float:
 def travel_bounds(plan: Record, joint: int) -> tuple[float, float]:
     """Return positions that a joint stays between: the extremes of its Bezier control points."""
     start, rest = plan.position[joint], plan.rest[joint]
-    second, third = start + plan.velocity[joint] * LEAD / 5, committed_position(plan, joint)
-    return min(start, second, third, rest), max(start, second, third, rest)
+    second = start + plan.velocity[joint] * LEAD / 5
+    third = second + coasting_velocity(plan, joint) * LEAD / 5
+    fourth = plan.lead_end[joint] - 2 * plan.goal[joint] * LEAD / 5
+    return min(start, second, third, fourth, rest), max(start, second, third, fourth, rest)

@@ -53,15 +53,16 @@ MOTION = np.dtype(
 )
 
 # Seconds by which the arm is let trail its target: a little lag avoids amplifying noise.
-_LAG = 0.009
+_LAG = 0.003
 # Proposals keep inside the limits, so that the proof seldom has to refuse one.
-_SPEED_SHARE = 0.97
+_SPEED_SHARE = 0.985
 _POINT_SPEED_SHARE = 0.94
-_BRAKING_SHARE = 0.4
+_BRAKING_SHARE = 0.38
 _LIMIT_GAP = 1e-3
 # Elbow and hand speeds are sampled; this share leaves room for a peak between two samples.
 _SAMPLED_SHARE = 0.98
-_SPEED_SAMPLES = (0.125, 0.25, 0.5, 0.75, 1.0, 1.25)
+# Where, as fractions of the lead, and from 1 on of the tail.
+_SPEED_SAMPLES = (0.0, 0.15, 0.3, 0.5, 0.75, 1.0, 1.1, 1.3)
 # The ramp-in ends within this many radians of a still target, and more of a moving one.
 _CAUGHT_UP, _CAUGHT_UP_TIME, _CAUGHT_UP_MOST = 0.003, 0.1, 0.1
 
@@ -152,15 +153,9 @@ def _caught_up(plan: Record, limits: Record, target: Floats, rate: Floats) -> bo
 
 
 @kernel
-def _largest_push(limits: Record, joint: int) -> float:
-    """Return the push that keeps the Bezier points of acceleration and jerk within the limits."""
-    return min(limits.acceleration[joint], limits.jerk[joint] * LEAD / 3)
-
-
-@kernel
 def _approach(limits: Record, joint: int, distance: float) -> float:
     """Return the goal velocity that covers a signed distance without overshooting it."""
-    braking = _BRAKING_SHARE * _largest_push(limits, joint)
+    braking = _BRAKING_SHARE * limits.acceleration[joint]
     if abs(distance) <= braking * GOAL_TIME**2:
         return distance / GOAL_TIME
     return np.copysign(np.sqrt(braking * (2 * abs(distance) - braking * GOAL_TIME**2)), distance)
@@ -174,7 +169,7 @@ def _aim(
     limits = motion.limits
     for joint in range(JOINT_COUNT):
         top = _SPEED_SHARE * min(limits.velocity[joint], joint_cap)
-        moving = _clip(rate[joint], -top, top)
+        moving = _clip(rate[joint], -2 * top, 2 * top)
         ahead = target[joint] + moving * (age + LEAD - _LAG)
         aim = _in_range(limits, joint, ahead)
         if aim != ahead:
@@ -221,12 +216,15 @@ def _keep_range(plan: Record, limits: Record, stopping_time: float) -> None:
 
 @kernel
 def _reachable(plan: Record, limits: Record, joint: int, goal: float) -> float:
-    """Return the goal velocity nearest to ``goal`` that keeps acceleration and jerk limits."""
-    push, change = _largest_push(limits, joint), limits.jerk[joint] * LEAD / 3
+    """Return the goal velocity nearest to ``goal`` that keeps acceleration and jerk limits.
+
+    Over the lead, both stay between their Bezier control points, which the push decides.
+    """
+    push, change = limits.acceleration[joint], limits.jerk[joint] * LEAD / 3
     lowest = max(-push, plan.acceleration[joint] - change)
     highest = min(push, plan.acceleration[joint] + change)
     coasting = coasting_velocity(plan, joint)
-    return _clip(goal, coasting + lowest * LEAD / 4, coasting + highest * LEAD / 4)
+    return _clip(goal, coasting + lowest * LEAD / 2, coasting + highest * LEAD / 2)
 
 
 @kernel
@@ -260,7 +258,8 @@ def _peak_point_speed(plan: Record, chain: Chain) -> float:
     q, v = np.empty(JOINT_COUNT), np.empty(JOINT_COUNT)
     peak = 0.0
     for fraction in _SPEED_SAMPLES:
+        elapsed = min(fraction, 1) * LEAD + max(fraction - 1, 0) * plan.tail
         for joint in range(JOINT_COUNT):
-            q[joint], v[joint], _ = joint_state(plan, joint, fraction * LEAD)
+            q[joint], v[joint], _ = joint_state(plan, joint, elapsed)
         peak = max(peak, point_speed(chain, q, v))
     return peak

@@ -7,7 +7,6 @@ import numpy as np
 
 from ..names import JOINTS
 from ..samples import Floats
-from .plan import LEAD
 from .stream import Stream, Verdict
 
 SOURCES = ("mocap", "mmg")
@@ -15,6 +14,8 @@ SOURCES = ("mocap", "mmg")
 # MMG may stand in for mocap if it has agreed with it within this angle for this many seconds.
 AGREEMENT = math.radians(10)
 _AGREEMENT_TIME = 0.25
+# Seconds without mocap after which it does; short, so that the arm need not brake in between.
+_OVERDUE = 0.04
 # rad/s at which the difference between two sources is let in after a change.
 _BLEND_SPEED = 0.2
 _LARGEST_ANGLE = 2 * math.pi
@@ -127,7 +128,7 @@ class Selector:
             agrees = verdict is Verdict.FRESH and self._agree(mocap, mmg, now)
             self._agreeing_since = min(self._agreeing_since, now) if agrees else math.inf
             agreed = mocap.stream.due - self._agreeing_since >= _AGREEMENT_TIME
-            if engaged and agreed and now - mocap.stream.due > LEAD:
+            if engaged and agreed and now - mocap.stream.due > _OVERDUE:
                 self.active = mmg
 
     def forget_agreement(self) -> None:

@@ -1,19 +1,18 @@
-"""The bridge's commands as messages, each built once and then only refilled."""
+"""The bridge's commands as messages."""
 
 from collections.abc import Sequence
 
 import numpy as np
-from builtin_interfaces.msg import Duration, Time
+from builtin_interfaces.msg import Time
 from rclpy.node import Node
 from std_msgs.msg import Float64MultiArray
-from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
+from trajectory_msgs.msg import JointTrajectory
 
-from ..control.follower import GOAL, LEAD_END, REST
-from ..control.plan import LEAD
 from ..samples import Floats
 from ..settings.bridge import BridgeSettings
 from . import qos
 from .messages import JointPublisher, to_stamp
+from .trajectories import PlanEncoder
 
 COMMAND_TOPIC = "bridge/command"
 
@@ -29,17 +28,8 @@ class BridgeOutput:
 
     def __init__(self, node: Node, joints: Sequence[str], settings: BridgeSettings) -> None:
         self.interpolates = settings.output == "trajectory"
-        zeros = [0.0] * len(joints)
-        lead, self._tail = (
-            JointTrajectoryPoint(positions=zeros, velocities=zeros, accelerations=zeros)
-            for _ in range(2)
-        )
-        lead.time_from_start = Duration(nanosec=round(LEAD * 1e9))
-        # The stamp stays zero, "start on arrival", so that no two clocks have to agree.
-        self._trajectory = JointTrajectory(joint_names=list(joints), points=[lead, self._tail])
-        self._lead_end, self._goal = np.frombuffer(lead.positions), np.frombuffer(lead.velocities)
-        self._rest = np.frombuffer(self._tail.positions)
-        self._positions = Float64MultiArray(data=zeros)
+        self._encoder = PlanEncoder(joints)
+        self._positions = Float64MultiArray(data=[0.0] * len(joints))
         kind, topic = (
             (JointTrajectory, "joint_trajectory")
             if self.interpolates
@@ -55,12 +45,7 @@ class BridgeOutput:
     def send_plan(self, waypoints: Floats, duration: float) -> None:
         """Send a plan to a trajectory controller."""
         if self.interpolates:
-            self._lead_end[:] = waypoints[LEAD_END]
-            self._goal[:] = waypoints[GOAL]
-            self._rest[:] = waypoints[REST]
-            end = self._tail.time_from_start
-            end.sec, end.nanosec = divmod(round(duration * 1e9), 1_000_000_000)
-            self.controller.publish(self._trajectory)
+            self.controller.publish(self._encoder.encode(waypoints, duration))
 
     def send_positions(self, positions: Floats) -> None:
         """Send positions to a forward position controller."""

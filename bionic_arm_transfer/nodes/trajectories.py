@@ -1,10 +1,54 @@
 """Trajectory messages, from the bridge's plans and into the model of the controller."""
 
-from trajectory_msgs.msg import JointTrajectory
+import struct
+from collections.abc import Sequence
 
+import numpy as np
+from builtin_interfaces.msg import Duration
+from rclpy.serialization import serialize_message
+from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
+
+from ..control.plan import LEAD
 from ..control.trajectory import TrajectoryController, Waypoint
 from ..errors import InputError
+from ..samples import Floats
 from .messages import to_seconds
+
+_DURATION = struct.Struct("=iI")
+
+
+class PlanEncoder:
+    """Serialises plans as ``JointTrajectory`` by filling in a message that ROS serialised once.
+
+    Publishing such bytes takes half as long as publishing a message object.
+    """
+
+    def __init__(self, joints: Sequence[str]) -> None:
+        zeros, blank = [0.0] * len(joints), np.full(len(joints), np.pi)
+        lead = JointTrajectoryPoint(
+            positions=blank.tolist(),
+            velocities=blank.tolist(),
+            accelerations=zeros,
+            time_from_start=Duration(nanosec=round(LEAD * 1e9)),
+        )
+        end = Duration(sec=-2, nanosec=999_999_999)
+        tail = JointTrajectoryPoint(
+            positions=blank.tolist(), velocities=zeros, accelerations=zeros, time_from_start=end
+        )
+        # The stamp stays zero, "start on arrival", so that no two clocks have to agree.
+        message = JointTrajectory(joint_names=list(joints), points=[lead, tail])
+        self._template = (
+            serialize_message(message)
+            .replace(b"%", b"%%")
+            .replace(blank.tobytes(), b"%b")
+            .replace(_DURATION.pack(end.sec, end.nanosec), b"%b")
+        )
+        self._rows = struct.Struct(f"{blank.nbytes}s" * 3)
+
+    def encode(self, waypoints: Floats, duration: float) -> bytes:
+        """Return the message for a ``Follower``'s waypoints and duration."""
+        end = _DURATION.pack(*divmod(round(duration * 1e9), 1_000_000_000))
+        return self._template % (*self._rows.unpack(waypoints.data), end)
 
 
 def accept_trajectory(
