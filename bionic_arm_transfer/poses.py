@@ -35,8 +35,8 @@ class PoseConverter:
         self.fault = ""
         self._unit = self._unit_seen = unit
         self._down_the_arm = (0, 1, 2) if bodies else (SHOULDER, ELBOW, WRIST)
-        self._axes = to_z_up(np.eye(3), up)
-        self._to_metres = self._axes * METRES_PER_UNIT[unit]
+        self._axes = [int(axis) for axis in to_z_up(np.arange(3.0), up)]
+        self._metres = METRES_PER_UNIT[unit]
 
     def step(self, frame: PoseFrame) -> Floats32 | None:
         """Return a point for each role, NaN where hidden, or nothing if the unit is wrong."""
@@ -44,12 +44,17 @@ class PoseConverter:
         if self.fault:
             return None
         seen = self.screen.step(frame)
-        poses = np.array([seen.get(slot, _NOT_SEEN) for slot in range(len(self.slots))])
-        points = poses[:, :3].dot(self._to_metres)
+        (x, y, z), metres = self._axes, self._metres
         if self.bodies:
-            poses[:, :3], poses[:, 3:6] = points, poses[:, 3:6].dot(self._axes)
-            points = self.bodies.step(frame.time, poses)
-        return points.astype(np.float32)
+            poses = np.array([seen.get(slot, _NOT_SEEN) for slot in range(len(SEGMENTS))])
+            poses = poses[:, [x, y, z, 3 + x, 3 + y, 3 + z, 6]]
+            poses[:, :3] *= metres
+            return self.bodies.step(frame.time, poses).astype(np.float32)
+        # For nine points, plain Python is faster than NumPy.
+        values = [math.nan] * (3 * len(ROLES))
+        for slot, pose in seen.items():
+            values[3 * slot : 3 * slot + 3] = metres * pose[x], metres * pose[y], metres * pose[z]
+        return np.ndarray((len(ROLES), 3), np.float32, array("f", values))
 
     def _check_unit(self, poses: dict[int, Pose]) -> None:
         upper, middle, lower = (poses.get(slot, _NOT_SEEN) for slot in self._down_the_arm)

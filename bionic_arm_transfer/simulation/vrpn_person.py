@@ -20,8 +20,8 @@ _FIRST_REST = 3.0
 _CHANGE = 2.0
 _BETWEEN_GAPS = (3.0, 8.0)
 _GAP = (0.04, 0.2)
-# What a turning arm hides from the cameras.
-_OFTEN_HIDDEN = ("Elbow", "Wrist", "Palm1", "Palm2", "Palm3")
+# What a moving arm hides from the cameras, and the fused estimator does without in any pose.
+_OFTEN_HIDDEN = ("Elbow", "Hip", "Sternum")
 # Nokov's "no data", in metres.
 _NOT_SEEN = (9999.999,) * 3
 
