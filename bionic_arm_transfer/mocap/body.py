@@ -10,13 +10,16 @@ from numpy.typing import NDArray
 from ..kernel import kernel
 from ..names import ELBOW, OTHER_SHOULDER, PALM1, PALM2, PALM3, ROLES, SHOULDER, STERNUM, WRIST
 from ..samples import Floats
-from .calibration import PALM, TRUNK, Calibration
-from .vectors import Axes, add, between, norm, set_row, triad
+from ..vectors import Axes, add, between, dot, norm, set_row, triad
+from .calibration import PALM, TRUNK, Calibration, mirror
 
+NOT_WORN = -1
 NOWHERE = (math.nan, math.nan, math.nan)
 # Stands in for a hand without markers, whose angles are never reported.
 _PLAIN_HAND = np.array([[0.03, 0, -0.08], [0, 0, -0.09], [-0.03, 0, -0.08]])
 _MARKERS = len(ROLES)
+_PALM_BITS = 1 << PALM1 | 1 << PALM2 | 1 << PALM3
+_CLEAR_ARCH = 0.006  # m
 
 # How much skin and joint play may change the distance between two markers, in m. Each is about
 # half as much again as the most seen in real trials.
@@ -33,13 +36,16 @@ class Body(NamedTuple):
     """One person's markers.
 
     Attributes:
-        marker: The marker that plays each role. A palm role that is not worn repeats a neighbour.
-        hand: The hand's axes, as rows, in the frame of ``palm_axes``; NaN without a hand.
+        mirror: The factor on the room's Y that makes this arm a right one.
+        marker: The marker that plays each role. A missing palm marker repeats a neighbour;
+            without a hand, all three are ``NOT_WORN``.
+        hand: The hand's axes, as rows, in the frame of ``palm_axes``.
         places: The markers with every angle zero, from the shoulder, (roles, 3).
         shortest: The least distance between two markers that is believed, (roles, roles).
         longest: The most; both are NaN for markers that no segment joins.
     """
 
+    mirror: float
     marker: NDArray[np.int64]
     hand: Floats
     places: Floats
@@ -58,15 +64,15 @@ def new_body(calibration: Calibration) -> Body:
         play[first, second] = play[second, first] = most
     distances = np.linalg.norm(places[:, None] - places, axis=2)
 
-    marker, hand = np.arange(_MARKERS), np.full((3, 3), np.nan)
+    marker = np.arange(_MARKERS)
     if calibration.has_hand:
         for role, neighbour in ((PALM1, PALM2), (PALM2, PALM1), (PALM3, PALM2)):
             if np.isnan(places[role, 0]):
                 marker[role], places[role] = neighbour, places[neighbour]
-        hand = np.array(palm_axes(places)).T.copy()
     else:
-        places[PALM] = places[WRIST] + _PLAIN_HAND
-    return Body(marker, hand, places, distances - play, distances + play)
+        marker[PALM], places[PALM] = NOT_WORN, places[WRIST] + _PLAIN_HAND
+    hand = np.array(palm_axes(places)).T.copy()
+    return Body(mirror(calibration.side), marker, hand, places, distances - play, distances + play)
 
 
 @kernel
@@ -74,6 +80,12 @@ def palm_axes(points: Floats) -> Axes:
     """Return the palm markers' frame: X from the wrist to their middle, Y towards the thumb."""
     along = add(between(points, WRIST, PALM1), between(points, WRIST, PALM2))
     return triad(add(along, between(points, WRIST, PALM3)), between(points, PALM3, PALM1))
+
+
+@kernel
+def _arch(points: Floats) -> float:
+    """Return the middle palm marker's height over the palm, which a swap of two names reverses."""
+    return dot(palm_axes(points)[2], between(points, WRIST, PALM2))
 
 
 @kernel
@@ -101,6 +113,8 @@ def drop_misfits(body: Body, points: Floats) -> int:
                 worst, culprits = misfit, 0
             if misfit == worst > 0:
                 culprits |= 1 << marker
+        if not culprits and _arch(points) * _arch(body.places) < -(_CLEAR_ARCH**2):
+            culprits = _PALM_BITS
         if not culprits:
             return dropped
         dropped |= culprits

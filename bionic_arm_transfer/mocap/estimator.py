@@ -1,84 +1,144 @@
 """Filtered markers to joint angles, a frame at a time."""
 
-import math
+from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
-from ..kernel import kernel
-from ..names import ELBOW, JOINTS, PALM1, ROLES, SHOULDER, WRIST
-from ..samples import AngleSample, AngleTrack, Floats, Floats32, MarkerFrame, MarkerTrack
+from ..errors import InputError
+from ..files import shipped
+from ..names import ELBOW, JOINTS, ROLES, SHOULDER, STERNUM
+from ..samples import (
+    FILTERED_FIELDS,
+    TRUSTED,
+    AngleSample,
+    AngleTrack,
+    Floats,
+    MarkerFrame,
+    MarkerTrack,
+)
 from ..settings.angles import AnglesSettings
-from .body import Body, new_body, palm_axes
-from .calibration import Calibration, mirror
-from .geometry import new_approach, solve
-from .kalman import MEASURED
+from . import tracker
+from .blending import new_blend
+from .body import new_body
+from .calibration import Calibration, check_lengths
+from .correction import FEATURE_COUNT
+from .gaps import new_belief
+from .geometry import new_approach
+from .kalman import kernel_points
 from .model import MocapModel
-from .trunk import Trunk, follow_trunk, new_trunk
-from .vectors import axes_of, between, compose, row, set_row, to_local, unit
+from .pose import SIZE
+from .sight import new_sight
+from .trunk import new_trunk
+
+_METHODS = {"fused": tracker.FUSED, "geometric": tracker.GEOMETRIC, "forest": tracker.FOREST}
+_LOG_WIDTHS = (1, len(JOINTS), SIZE, tracker.FOREST_INPUTS, FEATURE_COUNT)
+_NO_LOG = np.empty((0, sum(_LOG_WIDTHS)))
+
+
+class Log(NamedTuple):
+    """What the estimator worked with, a row for each frame, for training."""
+
+    hidden: np.ndarray  # A bit for each role.
+    solved: Floats  # The angles before any correction.
+    poses: Floats
+    forest_inputs: Floats
+    features: Floats
 
 
 def load_model(settings: AnglesSettings) -> MocapModel | None:
     """Return the model that the settings name, or None if their method needs none."""
-    return None
+    if settings.method == "geometric":
+        return None
+    return MocapModel.load(
+        Path(settings.model) if settings.model else shipped("models", "mocap.npz")
+    )
 
 
 class AngleEstimator:
-    """Turns filtered markers into angles, velocities and qualities."""
-
-    status = "following the markers"
+    """Turns filtered markers into angles, velocities and qualities, by the chosen method."""
 
     def __init__(
         self, calibration: Calibration, settings: AnglesSettings, model: MocapModel | None
     ) -> None:
-        self.points = np.full((len(ROLES), 3), np.nan)
-        memory = np.full((3, len(JOINTS)), np.nan)
-        parts = new_body(calibration), new_trunk(calibration), new_approach(), memory, self.points
-        self._parts = (mirror(calibration.side), *parts)
+        if model is None and settings.method != "geometric":
+            raise InputError(f"The method '{settings.method}' needs a model.")
+        model, body = model or MocapModel.blank(), new_body(calibration)
+        options = tracker.Options(
+            _METHODS[settings.method],
+            settings.convention == "paper",
+            calibration.elbow_bend if settings.elbow_zero == "calibration" else 0.0,
+            settings.velocity_smoothing,
+        )
+        self._memory = tracker.Memory(
+            sight=new_sight(),
+            trunk=new_trunk(calibration),
+            belief=new_belief(body),
+            approach=new_approach(),
+            blend=new_blend(),
+            joints=np.zeros((tracker.JOINT_ROWS, len(JOINTS))),
+            markers=np.zeros(2, np.int64),
+            clock=np.array([np.nan, 0.0]),
+            features=np.zeros(FEATURE_COUNT),
+            forest_inputs=np.zeros(tracker.FOREST_INPUTS),
+        )
+        self._parts = options, body, model.gaps, model.forest, self._memory
+        self._worn = [role for role in range(SHOULDER, len(ROLES)) if body.marker[role] == role]
+        self._latest: tuple[Floats, Floats] | None = None
 
     def step(self, frame: MarkerFrame) -> AngleSample:
-        """Estimate one frame."""
-        track = self.run(MarkerTrack(np.array([frame.time], float), frame.points[None].copy()))
-        return AngleSample(frame.time, track.angles[0], track.velocities[0], track.quality[0])
+        """Estimate one frame, which has the columns ``FILTERED_FIELDS``."""
+        out = self._track(np.array([frame.time], float), frame.points[None], _NO_LOG)[0]
+        return AngleSample(frame.time, out[0], out[1], out[2])
 
     def run(self, track: MarkerTrack) -> AngleTrack:
         """Estimate the next frames as ``step`` would."""
-        out = np.empty((3, len(track.times), len(JOINTS)))
-        _run(*self._parts, track.times, track.points, out)
-        return AngleTrack(track.times, *out)
+        out = self._track(np.require(track.times, float, "CW"), track.points, _NO_LOG)
+        return AngleTrack(track.times, out[:, 0], out[:, 1], out[:, 2])
 
+    def log(self, track: MarkerTrack) -> Log:
+        """Estimate the next frames, and return the workings instead of the result."""
+        log = np.empty((len(track.times), sum(_LOG_WIDTHS)))
+        self._track(np.require(track.times, float, "CW"), track.points, log)
+        hidden, *rest = np.split(log, np.cumsum(_LOG_WIDTHS[:-1]), axis=1)
+        return Log(hidden[:, 0].astype(int), *rest)
 
-@kernel
-def _run(
-    flip: float,
-    body: Body,
-    trunk: Trunk,
-    approach: Floats,
-    memory: Floats,
-    points: Floats,
-    times: Floats,
-    frames: Floats32,
-    out: Floats,
-) -> None:
-    angles, velocities, clock, local = memory[0], memory[1], memory[2], points.copy()
-    for frame in range(len(times)):
-        dt, clock[0] = times[frame] - clock[0], times[frame]
-        dt = dt if dt > 0 else 0.0
-        quality = 1.0
-        for role in range(len(points)):
-            x, y, z = row(frames[frame], body.marker[role])
-            set_row(points, role, (x, y, z))
-            set_row(local, role, (x, y * flip, z))
-            if SHOULDER <= role < PALM1 + 3 and not frames[frame, body.marker[role], MEASURED]:
-                quality = 0.25
-        follow_trunk(trunk, local, dt)
-        for role in range(len(points)):
-            set_row(local, role, to_local(axes_of(trunk.axes), row(local, role)))
-        before = angles.copy()
-        upper_arm, forearm = between(local, SHOULDER, ELBOW), between(local, ELBOW, WRIST)
-        hand = compose(palm_axes(local), axes_of(body.hand))
-        solve(unit(upper_arm), unit(forearm), hand, dt, approach, angles)
-        for joint in range(len(angles)):
-            change = (angles[joint] - before[joint] - velocities[joint] * dt) / (dt + 0.01)
-            velocities[joint] = 0.0 if math.isnan(change) else velocities[joint] + change
-            out[0, frame, joint], out[1, frame, joint] = angles[joint], velocities[joint]
-            out[2, frame, joint] = 0.0 if math.isnan(angles[joint]) else quality
+    @property
+    def points(self) -> Floats:
+        """The latest markers in the room, (roles, 3), with hidden ones as reconstructed."""
+        return self._memory.sight.room.copy()
+
+    @property
+    def status(self) -> str:
+        """A sentence on the latest frame."""
+        if self._latest is None:
+            return "waiting for markers"
+        frame, quality = self._latest
+        misfits, unseen = self._memory.markers[tracker.MISFITS], self._memory.sight.unseen
+        try:
+            lengths = np.linalg.norm(np.diff(frame[SHOULDER : ELBOW + 2, :3], axis=0), axis=1)
+            if misfits and np.isfinite(lengths).all():
+                check_lengths(*lengths.tolist())
+        except InputError as error:
+            return str(error)
+        parts = [
+            f"{ROLES[role]} does not fit the calibration"
+            if misfits >> role & 1
+            else f"{ROLES[role]} hidden for {unseen[role]:.1f} s"
+            for role in self._worn
+            if unseen[role] > 0
+            and (role < STERNUM or np.isfinite(self._memory.trunk.places[role, 0]))
+        ]
+        if quality.min() < TRUSTED:
+            parts.append(
+                f"{JOINTS[quality.argmin()]} cannot be trusted" if quality.any() else "arm lost"
+            )
+        return "; ".join(parts) or "following all markers"
+
+    def _track(self, times: Floats, points: np.ndarray, log: Floats) -> Floats:
+        frames = kernel_points(points, len(times), len(FILTERED_FIELDS))
+        out = np.empty((len(times), 3, len(JOINTS)))
+        tracker.track_frames(*self._parts, times, frames, out, log)
+        if len(times):
+            self._latest = frames[-1], out[-1, 2]
+        return out

@@ -8,14 +8,16 @@ from ..arm import AXES
 from ..kernel import kernel
 from ..names import JOINTS
 from ..samples import Floats
+from ..vectors import IDENTITY, Axes, Vector, to_local, turned, wrap
 from .singular import MEMORY, steer
-from .vectors import IDENTITY, Axes, Vector, to_local, turned, wrap
 
 FLEXION, ABDUCTION, ROTATION, ELBOW_FLEXION, PRONATION, WRIST_FLEXION, DEVIATION = range(
     len(JOINTS)
 )
 JOINT_AXES = tuple(map(tuple, AXES.tolist()))
 _SHOULDER, _ELBOW, _WRIST = range(3)
+_LOWEST = tuple(np.radians([-200, -120, -270, -25, -270, -120, -180]).tolist())
+_HIGHEST = tuple(np.radians([270, 200, 270, 180, 270, 120, 180]).tolist())
 
 
 def new_approach() -> Floats:
@@ -63,6 +65,33 @@ def solve(
 
     forward, left, _ = to_local(axes, hand[1])
     angles[PRONATION] = steer(angles[PRONATION], left, -forward, dt, approach[_WRIST])
-    forward, left, up = to_local(after_joint(axes, angles, PRONATION), hand[2])
-    angles[WRIST_FLEXION] = math.atan2(-left, up)
-    angles[DEVIATION] = math.atan2(-forward, math.hypot(left, up))
+    axes = after_joint(axes, angles, PRONATION)
+    _, left, up = to_local(axes, hand[1])
+    angles[WRIST_FLEXION] = math.atan2(up, left)
+    forward, _, up = to_local(after_joint(axes, angles, WRIST_FLEXION), hand[2])
+    angles[DEVIATION] = math.atan2(-forward, up)
+
+
+@kernel
+def stranded(angles: Floats) -> bool:
+    """Whether following by the shortest way has wound an angle out of any person's range."""
+    for joint in range(len(JOINTS)):
+        if angles[joint] < _LOWEST[joint] or angles[joint] > _HIGHEST[joint]:
+            return True
+    return False
+
+
+@kernel
+def solve_afresh(
+    upper_arm: Vector, forearm: Vector, hand: Axes, approach: Floats, angles: Floats
+) -> None:
+    """Do as ``solve``, but take the most natural of the angles that give this pose."""
+    for joint in range(len(JOINTS)):
+        angles[joint] = math.nan
+    solve(upper_arm, forearm, hand, 0.0, approach, angles)
+    # An arm raised sideways above the shoulder also reads as raised backwards and twisted round.
+    twisted = abs(angles[FLEXION]) > math.pi / 2 and abs(angles[ROTATION]) > 0.75 * math.pi
+    if twisted and angles[ABDUCTION] > 0:
+        angles[FLEXION] = wrap(angles[FLEXION] + math.pi, 2 * math.pi)
+        angles[ABDUCTION] = math.pi - angles[ABDUCTION]
+        angles[ROTATION] = wrap(angles[ROTATION] + math.pi, 2 * math.pi)

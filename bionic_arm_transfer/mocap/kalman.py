@@ -70,14 +70,14 @@ class MarkerFilter:
     def step(self, frame: MarkerFrame) -> MarkerFrame:
         """Filter one frame; the result has the columns ``FILTERED_FIELDS``."""
         filtered = np.empty((_MARKERS, len(FILTERED_FIELDS)), np.float32)
-        _step(self._tuning, self._state, float(frame.time), _checked(frame.points, 2), filtered)
+        points = kernel_points(frame.points[None], 1, 3)[0]
+        _step(self._tuning, self._state, float(frame.time), points, filtered)
         return MarkerFrame(frame.time, filtered)
 
     def run(self, track: MarkerTrack, smooth: bool = False) -> MarkerTrack:
         """Filter the next frames as ``step`` would; with ``smooth``, then smooth them backwards."""
-        times, points = np.require(track.times, float, "CW"), _checked(track.points, 3)
-        if len(times) != len(points):
-            raise ValueError(f"expected {len(times)} frames, got {len(points)}")
+        times = np.require(track.times, float, "CW")
+        points = kernel_points(track.points, len(times), 3)
         filtered = np.empty((len(times), _MARKERS, len(FILTERED_FIELDS)), np.float32)
         covariances = np.empty((len(times) if smooth else 0, _MARKERS, 3))
         _run(self._tuning, self._state, times, points, filtered, covariances)
@@ -86,9 +86,12 @@ class MarkerFilter:
         return MarkerTrack(times, filtered)
 
 
-def _checked(points: Floats32, dimensions: int) -> Floats32:
-    if points.ndim != dimensions or points.shape[-2] != _MARKERS or points.shape[-1] < 3:
-        raise ValueError(f"expected {_MARKERS} markers of 3 coordinates, got {points.shape}")
+def kernel_points(points: Floats32, frames: int, columns: int) -> Floats32:
+    """Return markers (frames, roles, at least ``columns``) in the one form that kernels take."""
+    if points.shape[:-1] != (frames, _MARKERS) or points.shape[-1] < columns:
+        raise ValueError(
+            f"expected markers of shape {frames, _MARKERS, columns}, got {points.shape}"
+        )
     flags = points.flags
     if points.dtype == np.float32 and flags.c_contiguous and flags.writeable:
         return points

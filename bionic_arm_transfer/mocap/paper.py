@@ -3,7 +3,7 @@
 from ..kernel import kernel
 from ..names import ELBOW, HIP, PALM1, PALM2, PALM3, SHOULDER, WRIST
 from ..samples import Floats
-from .vectors import UP, angle_between, between, cross
+from ..vectors import UP, angle_between, between, cross
 
 _ROOM_Y = (0.0, 1.0, 0.0)
 

@@ -1,26 +1,68 @@
-"""Following an angle that a nearby singular pose leaves undetermined."""
+"""Following an angle that a nearby singular pose leaves undetermined.
+
+Seen along the axis of that angle, the next segment's direction is a point (x, y), and the exact
+angle is its bearing from the origin, or the opposite bearing with the next joint's sign reversed.
+Within 15 degrees of the origin the angle instead turns evenly towards the bearing at which the
+point will leave that cone. If the path all but crosses the origin, that is the opposite bearing
+and the angle hardly turns: a sideways raise goes on past 90 degrees, and an elbow past straight.
+"""
 
 import math
 
 from ..kernel import kernel
 from ..samples import Floats
-from .vectors import wrap
+from ..vectors import wrap
 
-MEMORY = 4
+MEMORY = 4  # The point's last place and its velocity.
+
 _CONE = math.sin(math.radians(15.0))
-_TOLERANCE = math.sin(math.radians(4.0))
+_TOLERANCE = math.sin(math.radians(4.7))  # The most that the segment's direction may be off.
+_CROSSING = math.sin(math.radians(3.0))  # A path that passes nearer is taken as going through.
+_SMOOTHING = 0.02  # s, of the point's velocity
+_SLOW = 0.17  # rad/s; a slower point has no path worth extrapolating
 
 
 @kernel
-def steer(previous: float, x: float, y: float, dt: float, approach: Floats) -> float:
-    """Return the direction of (x, y), or its opposite, damped near the origin."""
-    exact, distance = math.atan2(y, x), math.hypot(x, y)
+def _planned_turn(behind: float, x: float, y: float, vx: float, vy: float, dt: float) -> float:
+    """Return this frame's share of the turn to the bearing at which the point leaves the cone."""
+    speed = math.hypot(vx, vy) + 1e-9
+    miss, past = (x * vy - y * vx) / speed, (x * vx + y * vy) / speed
+    to_go = math.sqrt(_CONE**2 - miss**2) - past
+    turn = behind + math.atan2(miss * to_go, x * x + y * y + past * to_go)
+    if abs(miss) < _CROSSING:
+        turn = wrap(turn, math.pi)
+    return turn * speed * dt / (to_go + speed * dt)
+
+
+@kernel
+def _settling_turn(behind: float, distance: float, dt: float) -> float:
+    """Return a turn to the exact angle: brisk at the rim or the tolerance, nil at the centre."""
+    error = distance * abs(math.sin(behind))
+    rate = 150.0 * (distance / _CONE) ** 9 + 14.0 * (error / _TOLERANCE) ** 3
+    return behind * min(1.0, rate * dt)
+
+
+@kernel
+def steer(previous: float, x: float, y: float, dt: float, memory: Floats) -> float:
+    """Return the angle that follows ``previous`` (NaN at first) for the point (x, y)."""
+    last_x, last_y, vx, vy = memory[0], memory[1], memory[2], memory[3]
+    vx += (x - last_x - vx * dt) / (dt + _SMOOTHING)
+    vy += (y - last_y - vy * dt) / (dt + _SMOOTHING)
+    if math.isnan(previous + vx + vy):
+        vx = vy = 0.0
+    memory[0], memory[1], memory[2], memory[3] = x, y, vx, vy
+
+    exact, distance = math.atan2(y, x), math.sqrt(x * x + y * y)
     if math.isnan(previous):
-        return exact if distance > _TOLERANCE else 0.0
+        return 0.0 if distance < _CROSSING else wrap(exact, math.pi) if distance < _CONE else exact
     behind = wrap(exact - previous, math.pi)
     if not distance < _CONE:
         return previous + behind
-    allowed = _TOLERANCE * min(1.0, 2 * (1 - distance / _CONE))
-    slack = math.asin(min(1.0, allowed / distance))
-    left = behind * math.exp(-dt * 20 * (distance / _CONE) ** 2)
-    return previous + behind - min(max(left, -slack), slack)
+
+    moving = 1.0 - _SLOW**2 / (_SLOW**2 + vx * vx + vy * vy)
+    turn = moving * _planned_turn(behind, x, y, vx, vy, dt)
+    turn += (1.0 - moving) * _settling_turn(behind, distance, dt)
+    if distance > _TOLERANCE:
+        slack = math.asin(_TOLERANCE / distance)
+        turn = min(max(turn, behind - slack), behind + slack)
+    return previous + turn

@@ -12,8 +12,7 @@ import numpy as np
 from ..kernel import kernel
 from ..names import OTHER_SHOULDER, ROLES, SHOULDER, STERNUM
 from ..samples import Floats
-from .calibration import TRUNK, Calibration, mirror
-from .vectors import (
+from ..vectors import (
     IDENTITY,
     UP,
     Axes,
@@ -34,6 +33,7 @@ from .vectors import (
     triad,
     unit,
 )
+from .calibration import TRUNK, Calibration, mirror
 
 # A sternum marker nearer than this (m) to the shoulders' line cannot show a forward lean: the
 # shoulder's own shrug of a centimetre or two would pass for one.
@@ -77,8 +77,31 @@ def _measure(places: Floats, points: Floats, first: int, last: int, all_three: b
 
 
 @kernel
-def follow_trunk(trunk: Trunk, points: Floats, dt: float) -> None:
-    """Move the frame on to ``points`` (roles, 3), which are NaN where not measured."""
+def forget_trunk(trunk: Trunk) -> None:
+    """Let the next frame set the trunk at once, with no slack."""
+    trunk.used[0] = _UNSET
+
+
+@kernel
+def _turn(trunk: Trunk, measured: Axes, changed: bool, pull: float) -> float:
+    """Turn with the markers, take up a share of the slack, and return the angle that is left."""
+    slack = relative(measured, axes_of(trunk.axes)) if changed else axes_of(trunk.slack)
+    x, y = scale(slack[0], 1 - pull), scale(slack[1], 1 - pull)
+    slack = triad(add(x, scale(IDENTITY[0], pull)), add(y, scale(IDENTITY[1], pull)))
+    if math.isnan(measured[2][0] + slack[2][0]):
+        return math.pi
+    set_axes(trunk.slack, slack)
+    set_axes(trunk.axes, compose(measured, slack))
+    return math.acos(min(max((slack[0][0] + slack[1][1] + slack[2][2] - 1) / 2, -1.0), 1.0))
+
+
+@kernel
+def follow_trunk(trunk: Trunk, points: Floats, dt: float) -> float:
+    """Move the frame on to ``points`` (roles, 3), which are NaN where not measured.
+
+    Returns:
+        The angle by which the frame is known to be off, while slack is being taken up.
+    """
     worn = count = used = 0
     first = last = SHOULDER
     for marker in _MARKERS:
@@ -88,26 +111,21 @@ def follow_trunk(trunk: Trunk, points: Floats, dt: float) -> None:
                 first, last = (first if count else marker), marker
                 count, used = count + 1, used | 1 << marker
     fresh, changed = trunk.used[0] == _UNSET, used != trunk.used[0]
-    if fresh and not count:
-        return
     trunk.used[0] = used
-    axes = axes_of(trunk.axes)
+    slack = 0.0
     if count > 1:
         measured = _measure(trunk.places, points, first, last, count == len(_MARKERS))
-        slack = IDENTITY if fresh else relative(measured, axes) if changed else axes_of(trunk.slack)
-        if count == worn:
-            pull = dt / _SETTLING
-            slack = triad(
-                add(slack[0], scale(IDENTITY[0], pull)), add(slack[1], scale(IDENTITY[1], pull))
-            )
-        if not math.isnan(measured[2][0] + slack[2][0]):
-            axes = compose(measured, slack)
-            set_axes(trunk.slack, slack)
-            set_axes(trunk.axes, axes)
+        pull = 1.0 if fresh else dt / (dt + _SETTLING) if count == worn else 0.0
+        slack = _turn(trunk, measured, changed, pull)
 
+    # The origin rides on a trunk marker, so that a hidden shoulder walks along with the body.
     if fresh:
-        set_row(trunk.shift, 0, scale(row(trunk.places, last), -1.0))
-    elif changed and count:
-        set_row(trunk.shift, 0, to_local(axes, subtract(row(trunk.origin, 0), row(points, last))))
-    if fresh or last != SHOULDER:
-        set_row(trunk.origin, 0, add(row(points, last), to_parent(axes, row(trunk.shift, 0))))
+        for marker in range(len(points) - 1, SHOULDER - 1, -1):
+            if not math.isnan(points[marker, 0]):
+                set_row(trunk.origin, 0, row(points, marker))
+    if last != SHOULDER:
+        axes, carrier = axes_of(trunk.axes), row(points, last)
+        if changed:
+            set_row(trunk.shift, 0, to_local(axes, subtract(row(trunk.origin, 0), carrier)))
+        set_row(trunk.origin, 0, add(carrier, to_parent(axes, row(trunk.shift, 0))))
+    return slack if count == worn else 0.0

@@ -32,14 +32,6 @@ class AnglesSettings(Settings):
         "The file that angles/calibrate saves and the node loads; empty for one under ROS_HOME.",
         path=True,
     )
-    calibration_recording: str = setting(
-        "",
-        "A recording of the calibration pose, or a calibration file, to use and never write.",
-        path=True,
-    )
-    motion_recording: str = setting(
-        "", "A recording to calibrate from when there is none of the pose.", path=True
-    )
 
     def check(self) -> None:
         """Refuse the paper's convention with the forest, which has learnt signed angles."""

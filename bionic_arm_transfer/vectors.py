@@ -4,7 +4,7 @@ import math
 
 from numpy.typing import NDArray
 
-from ..kernel import kernel
+from .kernel import kernel
 
 Vector = tuple[float, float, float]
 # A rotation as its three columns: the X, Y and Z axes of a frame, seen from its parent.

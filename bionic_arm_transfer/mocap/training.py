@@ -1,0 +1,172 @@
+"""Training a mocap model. Every score is on people, or else trials, that were left out."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..errors import InputError
+from ..learning.forest import predict
+from ..learning.forest_tuning import Optimiser, TunedForest, tune_forest
+from ..learning.pso import maximise
+from ..samples import Floats, Progress, ignore_progress
+from ..settings.swarm import SwarmSettings
+from . import correction
+from .correction import TOLERANCE, GapModel
+from .examples import GapRows, Take, Trial, gap_rows, learn_habits, prepare
+from .geometry import PRONATION
+from .model import MocapModel
+from .network import MEMBERS, fit_committee
+from .pose import ANGLES
+
+__all__ = ["Trial", "train", "train_paper_forest"]
+
+# With the committee's 0.25 MB, a model stays under 5 MB.
+_FOREST_BYTES = {"forest": 1.7e6, "error": 1.7e6, "risk": 1.2e6}
+_MOST_GAP_ROWS, _GAP_ROWS_PER_FRAME = 200_000, 2
+_LARGEST_ERROR = 3.0  # Uncertainties; beyond it, an error only teaches a forest noise.
+# The share of trusted frames that may be off by more than the tolerance, for each set of hidden
+# markers. It is half of the 1 % that is promised, which leaves room for people unlike these.
+_ALLOWED_MISSES = 0.005
+_RISKS = np.geomspace(0.002, 0.05, 29)
+_FEWEST_ROWS_TO_JUDGE = 1000
+
+
+def train(
+    trials: Sequence[Trial], swarm: SwarmSettings, progress: Progress = ignore_progress
+) -> MocapModel:
+    """Learn the paper's forest and all that ``fused`` needs. The same seed gives the same model.
+
+    Raises:
+        InputError: Fewer than two trials show the whole arm and hand.
+    """
+
+    def stage(start: float, end: float) -> Progress:
+        return lambda done: progress(start + (end - start) * done)
+
+    takes, groups = _takes(trials)
+    paper = _tune_paper_forest(takes, groups, swarm, stage(0.02, 0.2), maximise)
+    habits = learn_habits(takes)
+    wanted = _GAP_ROWS_PER_FRAME * sum(int(take.whole.sum()) for take in takes)
+    rows = gap_rows(takes, habits, min(wanted, _MOST_GAP_ROWS), swarm.seed)
+    row_groups = groups[rows.take]
+    progress(0.3)
+
+    uncertainty = rows.features[:, correction.UNCERTAINTY_AT :][:, :ANGLES]
+    targets = np.clip(rows.errors / uncertainty, -_LARGEST_ERROR, _LARGEST_ERROR)
+    error = tune_forest(
+        rows.features, targets, row_groups, swarm, _FOREST_BYTES["error"], stage(0.3, 0.65)
+    )
+    predicted = predict(error.held_out, rows.features)[0]
+    hand = np.array([correction.hand_is_open(hidden) for hidden in rows.hidden.tolist()])
+    committee, votes = fit_committee(
+        rows.features[hand],
+        targets[hand, PRONATION:],
+        # Errors count in radians, but the long gaps that are never trusted count no more for it.
+        np.square(
+            np.minimum(uncertainty[hand, PRONATION], np.median(uncertainty[hand, PRONATION]))
+        ),
+        row_groups[hand] % MEMBERS,
+        swarm.seed,
+    )
+    predicted[hand, PRONATION:] += correction.COMMITTEE_SAY * (votes - predicted[hand, PRONATION:])
+    corrections = predicted * uncertainty * ~_measured(rows)
+    left = np.abs(rows.errors - corrections)
+    progress(0.8)
+
+    risk_features = np.empty((len(left), correction.RISK_FEATURE_COUNT))
+    for features, amounts, out in zip(rows.features, corrections, risk_features, strict=True):
+        correction.describe_risk(features, amounts, out)
+    # A soft step lets the many near misses teach where the few real ones are.
+    misses = 1 / (1 + (TOLERANCE / (left + 1e-9)) ** 6)
+    risk = tune_forest(
+        risk_features, misses, row_groups, swarm, _FOREST_BYTES["risk"], stage(0.8, 1)
+    )
+    worst_risk = predict(risk.held_out, risk_features)[0].max(axis=1)
+    missed = left.max(axis=1) > TOLERANCE
+    trusted_risk = _trusted_risk(worst_risk, missed, rows.hidden, risk.validation)
+
+    checked, trusted = risk.validation, risk.validation & (worst_risk <= trusted_risk)
+    tuned = {"forest": paper, "error": error, "risk": risk}
+    description: dict[str, Any] = {
+        "trials": [take.trial.name for take in takes],
+        "seed": swarm.seed,
+        "hyperparameters": {name: forest.hyperparameters for name, forest in tuned.items()},
+        "scores": {
+            "validation_r2": paper.validation_r2,
+            "gap_rms_deg": float(np.degrees(np.sqrt(np.square(left[checked]).mean()))),
+            "gap_frames_trusted": float(trusted.sum() / checked.sum()),
+            "trusted_within_10_deg": float(1 - missed[trusted].sum() / max(trusted.sum(), 1)),
+        },
+    }
+    gaps = GapModel(habits, error.forest, committee, risk.forest, trusted_risk)
+    return MocapModel(gaps, paper.forest, description)
+
+
+def train_paper_forest(
+    trials: Sequence[Trial],
+    swarm: SwarmSettings,
+    progress: Progress = ignore_progress,
+    optimiser: Optimiser = maximise,
+) -> MocapModel:
+    """Return a model with only the paper's forest, as tuned by ``optimiser``."""
+    tuned = _tune_paper_forest(*_takes(trials), swarm, progress, optimiser)
+    description = {
+        "hyperparameters": {"forest": tuned.hyperparameters},
+        "scores": {"validation_r2": tuned.validation_r2},
+    }
+    return MocapModel(MocapModel.blank().gaps, tuned.forest, description)
+
+
+def _takes(trials: Sequence[Trial]) -> tuple[list[Take], NDArray[np.intp]]:
+    """Return the trials that show the whole arm, each with its group: its person, or itself."""
+    # People are followed both with and without trunk markers, so the trials take turns.
+    takes = [prepare(trial, with_trunk=index % 2 == 0) for index, trial in enumerate(trials)]
+    takes = [take for take in takes if take.whole.sum() > 1]
+    if len(takes) < 2:
+        raise InputError(
+            f"Training needs at least two trials that show shoulder, elbow, wrist and palm "
+            f"markers together; {len(takes)} of the {len(trials)} given do."
+        )
+    people, groups = np.unique([take.trial.person for take in takes], return_inverse=True)
+    return takes, groups if len(people) > 1 else np.arange(len(takes))
+
+
+def _tune_paper_forest(
+    takes: Sequence[Take],
+    groups: NDArray[np.intp],
+    swarm: SwarmSettings,
+    progress: Progress,
+    optimiser: Optimiser,
+) -> TunedForest:
+    inputs = np.concatenate([take.truth.forest_inputs[take.whole] for take in takes])
+    angles = np.concatenate([take.truth.solved[take.whole] for take in takes])
+    rows = np.repeat(groups, [take.whole.sum() for take in takes])
+    return tune_forest(inputs, angles, rows, swarm, _FOREST_BYTES["forest"], progress, optimiser)
+
+
+def _measured(rows: GapRows) -> NDArray[np.bool_]:
+    cases, case = np.unique(rows.hidden, return_inverse=True)
+    table = [
+        [correction.is_measured(int(each), joint) for joint in range(ANGLES)] for each in cases
+    ]
+    return np.array(table)[case]
+
+
+def _trusted_risk(
+    risk: Floats,
+    missed: NDArray[np.bool_],
+    hidden: NDArray[np.int64],
+    validation: NDArray[np.bool_],
+) -> float:
+    """Return the highest risk that keeps the misses rare, in validation and in each common case."""
+    parts = [validation, *(hidden == case for case in np.unique(hidden))]
+    for limit in _RISKS[::-1]:
+        trusted = [missed[part & (risk <= limit)] for part in parts]
+        if all(
+            each.sum() <= _ALLOWED_MISSES * max(len(each), _FEWEST_ROWS_TO_JUDGE)
+            for each in trusted
+        ):
+            break
+    return float(limit)
