@@ -61,6 +61,7 @@ class VrpnFrames:
         self._names = names
         self._last_report = self._last_wanted = self._newest = -math.inf
         self._heard: set[int] = set()
+        self._all_found = False
         self._start_over()
 
     def explain_silence(self) -> str:
@@ -108,7 +109,7 @@ class VrpnFrames:
         self._slots: dict[tuple[str, int], int | None] = {}
         self._senders: list[str] = []
         self._wanted: dict[tuple[str, int] | None, int] = {}
-        self._all_found: bool = False
+        self._all_found = False
         self._late_since = math.inf
 
     def _unlisted(self, senders: Sequence[str]) -> list[str]:

@@ -1,6 +1,7 @@
 import numpy as np
 from vrpn_support import free_port, watch_markers
 
+from bionic_arm_transfer.devices.lsl import list_streams
 from bionic_arm_transfer.names import ELBOW
 from bionic_arm_transfer.simulation.person import Person
 
@@ -21,3 +22,12 @@ def test_the_person_reaches_the_markers_topic_with_default_names_and_can_hide_on
     assert graph.configure("sim_person", {"hide": ["Elbow"]}).successful
     graph.says("mocap_source", "Hidden: Elbow")
     graph.wait_for(lambda: np.isnan(frames[-1].points[ELBOW]).all())
+
+
+def test_both_sources_are_served_at_once(graph):
+    stream = graph.namespace
+    port = free_port()
+    graph.start("sim_person", {"source": "both", "port": port, "stream": stream})
+    graph.says("sim_person", "Waiting for a VRPN client")
+    rates = graph.wait_for(lambda: [s.true_rate for s in list_streams() if s.name == stream])
+    assert rates == [1000]

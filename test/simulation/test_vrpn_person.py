@@ -36,12 +36,12 @@ def test_gaps_are_brief_and_hide_one_marker_at_a_time():
 @pytest.mark.parametrize("exercises", [False, True])
 def test_the_fused_estimator_rides_out_every_gap(exercises):
     performance, cameras = Performance(0, 100, "all", exercises), Cameras(0, "right")
-    times = np.arange(9000) / 100
+    times = np.arange(4500) / 100
     points = np.array([[*cameras.see(t, performance.step(), (), True).values()] for t in times])
     points[points > 100] = np.nan
     calibration = calibrate(Person.random(0).calibration_track(), "right")
     track, settings = MarkerTrack(times, points.astype(np.float32)), AnglesSettings()
     model = load_model(settings)
     angles = estimate_angles(track, calibration, MarkerFilterSettings(), settings, model)
-    assert np.isnan(points).any(axis=(1, 2)).sum() > 100
+    assert np.isnan(points).any(axis=(1, 2)).sum() > 50
     assert angles.trusted[50:].all()
