@@ -108,7 +108,13 @@ def role_named(word: str) -> str:
 def listed(names: Sequence[str]) -> str:
     """Return names for a message."""
     more = f" and {len(names) - _MOST_LISTED} more" if len(names) > _MOST_LISTED else ""
-    return ", ".join(name[:_LONGEST_NAME] for name in names[:_MOST_LISTED]) + more or "none"
+    text = ", ".join(name[:_LONGEST_NAME] for name in names[:_MOST_LISTED])
+    return printable(text) + more or "none"
+
+
+def printable(text: str) -> str:
+    """Return text from a file without the characters that would steer a terminal."""
+    return "".join(letter if letter.isprintable() else "?" for letter in text)
 
 
 def match_markers(

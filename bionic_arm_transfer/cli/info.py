@@ -2,6 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
+from ..marker_sets import printable
 from . import options
 
 _LABEL_WIDTH = 17
@@ -23,6 +24,4 @@ def run(arguments: Namespace) -> None:
         lines = list(describe(path, config.recording, config.angles.side))
         print("\n" * (number > 0) + str(path))
         for label, text in lines:
-            # A name in a file must not steer the terminal.
-            shown = "".join(letter if letter.isprintable() else "?" for letter in text)
-            print(f"{label:{_LABEL_WIDTH}}{shown}")
+            print(f"{label:{_LABEL_WIDTH}}{printable(text)}")

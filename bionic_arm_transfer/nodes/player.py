@@ -1,11 +1,9 @@
 """The node that plays a capture file or a bag as if its sensors were live."""
 
-import math
 import time
 from pathlib import Path
 
 import numpy as np
-from diagnostic_msgs.msg import DiagnosticArray
 from rclpy.parameter import Parameter
 from rosgraph_msgs.msg import Clock
 
@@ -17,11 +15,10 @@ from ..settings.player import PlayerSettings
 from . import qos
 from .base import OK, WARN, Health, StackNode
 from .messages import MarkerPublisher, SignalPublisher, to_stamp
+from .player_pacing import Audience, Backlog
 
 _CLOCK_PERIOD = 0.01
 _BLOCK_SECONDS = 0.01
-# A subscriber may be known here before it knows this publisher.
-_DISCOVERY_SECONDS = 0.5
 # To ROS, time zero means "no time", so a recording that starts near it is moved this far.
 _EARLIEST_STAMP = 1000.0
 
@@ -65,32 +62,6 @@ class _Accelerations:
         )
 
 
-class _Audience:
-    """Knows whether everybody is listening who should get the first frame."""
-
-    def __init__(self, node: StackNode[PlayerSettings], topic: str) -> None:
-        self._node, self._topic = node, node.resolve_topic_name(topic)
-        namespace = node.get_namespace().rstrip("/")
-        self._silent = {f"{namespace}/{name}": name for name in node.settings.wait_for}
-        self._complete_at = math.inf
-        self._reports = node.subscribe(DiagnosticArray, "/diagnostics", self._on_report)
-
-    def awaited(self) -> str:
-        """Return whom the playback waits for, or "" if it need not."""
-        if self._complete_at == math.inf:
-            if self._silent:
-                return ", ".join(self._silent.values())
-            if self._node.count_subscribers(self._topic):
-                self._complete_at = time.monotonic()
-                self._node.destroy_subscription(self._reports)
-        settled = time.monotonic() - self._complete_at >= _DISCOVERY_SECONDS
-        return "" if settled else f"a subscriber to {self._topic}"
-
-    def _on_report(self, report: DiagnosticArray) -> None:
-        for status in report.status:
-            self._silent.pop(status.name, None)
-
-
 class PlayerNode(StackNode[PlayerSettings]):
     """Publishes raw inputs and ``/clock``, and never a recorded angle or command."""
 
@@ -108,7 +79,8 @@ class PlayerNode(StackNode[PlayerSettings]):
         self._clock_out = None
         if settings.clock == "recording":
             self._clock_out = self.create_publisher(Clock, "/clock", qos.PUBLISH)
-        self._audience = _Audience(self, self._source.topic)
+        self._audience = Audience(self, self._source.topic)
+        self._backlog = Backlog(self)
         self._ticked = time.monotonic()
         self._timer = self.loop.every(_CLOCK_PERIOD, self._tick)
         self.offer("player/pause", lambda: self._set_paused(True))
@@ -117,8 +89,9 @@ class PlayerNode(StackNode[PlayerSettings]):
     def health(self) -> Health:
         """Say where in the recording the playback is."""
         playback = self._playback
+        finished = playback.finished and self._backlog.empty
         values = {
-            "finished": playback.finished,
+            "finished": finished,
             "paused": self.settings.paused,
             "position": round(min(playback.position, playback.duration), 2),
             "duration": round(playback.duration, 2),
@@ -126,7 +99,7 @@ class PlayerNode(StackNode[PlayerSettings]):
             "offset": self._offset,
         }
         name = Path(self.settings.path).name
-        if playback.finished:
+        if finished:
             return Health(OK, f"Finished {name}.", values)
         if awaited := self._audience.awaited():
             return Health(WARN, f"Waiting for {awaited}.", values)
@@ -141,7 +114,7 @@ class PlayerNode(StackNode[PlayerSettings]):
     def _tick(self) -> None:
         playback, now = self._playback, time.monotonic()
         passed, self._ticked = now - self._ticked, now
-        playing = not self._audience.awaited() and not self.settings.paused
+        playing = not (self._audience.awaited() or self.settings.paused or self._backlog.full)
         due = playback.advance(passed) if playing else range(0)
         if self._clock_out:
             self._clock_out.publish(Clock(clock=to_stamp(playback.time + self._offset)))
@@ -149,6 +122,8 @@ class PlayerNode(StackNode[PlayerSettings]):
             stamp = self._stamp(float(self._source.times[item]))
             self._source.publish(item, stamp)
             self.count(to_stamp(stamp))
+            if self.settings.clock == "recording":
+                self._backlog.add(stamp)
         if playing and not playback.finished:
             self._timer.due = now + min(playback.wait(), _CLOCK_PERIOD)
 

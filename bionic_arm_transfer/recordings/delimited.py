@@ -119,8 +119,6 @@ class DelimitedText:
         """
         slots = np.full(width, -1)
         slots[list(columns)] = range(len(columns))
-        # Among spaces an empty cell leaves no trace, so nothing says which ones a row lacks.
-        short_widths = [] if self.separator == " " else list(short_widths)
         marks: dict[int, int] = {}
         found = False
         for line, text in self._blocks(start, _BLOCK_VALUES // len(columns), progress):
@@ -163,16 +161,19 @@ class DelimitedText:
                     line, text = line + min(count, room), rest
                 progress(file.buffer.tell() / size)
 
-    def _check_widths(self, rows: digits.Rows, width: int, short_widths: Sequence[int]) -> None:
-        short = (rows.cells < width) & ~np.isin(rows.filled, short_widths)
-        for row in np.flatnonzero(short | (rows.filled > width))[:1]:
-            count, hint = rows.cells[row], ""
-            if short[row] and self.separator == " ":
-                hint = " Spaces cannot show which are missing: use tabs, or write NaN."
-            elif not short[row]:
+    def _check_widths(self, rows: digits.Rows, width: int, short_widths: Collection[int]) -> None:
+        for row in np.flatnonzero((rows.cells < width) | (rows.filled > width)):
+            if rows.filled[row] > width:
                 count = rows.filled[row]
                 hint = " Do commas also stand inside numbers?" * (self.separator == ",")
-            raise self.error(rows.lines[row], f"{count} cells, but the header has {width}.{hint}")
+            elif self.separator == " ":
+                count = rows.cells[row]
+                hint = " Spaces cannot show which are missing: use tabs, or write NaN."
+            elif rows.filled[row] not in short_widths:
+                count, hint = rows.cells[row], ""
+            else:
+                continue
+            raise self.error(rows.lines[row], f"expected {width} cells, found {count}.{hint}")
 
     def _check_cells(
         self, rows: digits.Rows, columns: Sequence[int], text: bytes, line: int

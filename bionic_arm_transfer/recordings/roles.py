@@ -82,6 +82,8 @@ def to_roles(markers: Floats32, match: Match) -> Floats32:
     _convert(markers, np.arange(3), 1.0, _SENTINEL)
     indices = used_markers(match)
     places = [[indices.index(index) for index in match.roles.get(role, ())] for role in ROLES]
+    if places == [[role] for role in range(len(ROLES))]:
+        return markers
     points = markers.take([parts[0] if parts else 0 for parts in places], axis=1)
     for role, parts in enumerate(places):
         if len(parts) != 1:

@@ -54,14 +54,14 @@ class TextLayout:
     def _read(self, indices: Sequence[int], progress: Progress) -> MarkerTrack:
         clocks = [column for column in (self.frame, self.time) if column is not None]
         columns = clocks + [column for index in indices for column in self.markers[index][1]]
-        ends = [max(place) + 1 for _, place in self.markers]
-        ends += [min(place) for _, place in self.markers[:1]]
-        width = max(self.width, *(column + 1 for column in columns or [0]))
+        # A row may leave out the markers at its end that are hidden.
+        ends = {end for _, place in self.markers for end in (min(place), max(place) + 1)}
+        width = max(self.width, max(columns) + 1)
         counts, points, lines = [], [], []
-        for block in self.text.numbers(self.start, columns or [0], width, ends, progress):
+        for block in self.text.numbers(self.start, columns, width, ends, progress):
             counts.append(block.values[:, : len(clocks)].copy())
             with np.errstate(over="ignore"):
-                points.append(block.values[:, len(clocks) : len(columns)].astype(np.float32))
+                points.append(block.values[:, len(clocks) :].astype(np.float32))
             lines.append(block.lines)
         times = self._times(np.concatenate(counts), np.concatenate(lines))
         if self.frames is not None and self.frames != len(times):

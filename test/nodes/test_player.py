@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from bionic_arm_transfer.recordings.markers import read_markers
+from bionic_arm_transfer.recordings.table import write_table
 from bionic_arm_transfer.recordings.trc import write_trc
 from bionic_arm_transfer.samples import MARKER_FIELDS, MarkerTrack
 from bionic_arm_transfer.settings.recording import RecordingSettings
@@ -12,7 +13,12 @@ pytest.importorskip("rclpy", reason="ROS 2 is not installed")
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import PointCloud2
 
-from bionic_arm_transfer.nodes.messages import status_values, to_marker_frame, to_seconds
+from bionic_arm_transfer.nodes.messages import (
+    status_values,
+    to_marker_frame,
+    to_seconds,
+    to_signals,
+)
 
 OFFSET = 1000
 
@@ -67,3 +73,15 @@ def test_on_the_wall_clock_stamps_are_the_time_of_playing(graph, trial):
     stamps = np.array([to_seconds(cloud.header.stamp) for cloud in clouds])
     assert before < stamps[0] < stamps[-1] < graph.get_clock().now().nanoseconds * 1e-9
     assert np.median(np.diff(stamps)) == pytest.approx(0.02, abs=0.002)
+
+
+def test_accelerations_are_played_in_blocks(graph, tmp_path):
+    rows = np.column_stack([np.arange(305) / 1000, np.random.default_rng(0).normal(size=305)])
+    write_table(tmp_path / "mmg.csv", ["time", "mmg"], rows)
+    clouds = graph.collect(PointCloud2, "mmg/acceleration")
+    graph.start("player", {"path": tmp_path / "mmg.csv", "source": "mmg"})
+    graph.says("player", "Finished")
+    blocks = [to_signals(cloud) for cloud in clouds]
+    played = np.vstack([np.column_stack([block.times - OFFSET, block.values]) for block in blocks])
+    np.testing.assert_allclose(played, rows, atol=1e-8)
+    assert len(blocks) == 31

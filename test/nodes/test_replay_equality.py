@@ -1,5 +1,7 @@
 """Results follow the stamps, whoever plays a bag and however fast."""
 
+import signal
+
 import numpy as np
 import pytest
 from rosbags.rosbag2 import Reader
@@ -49,6 +51,11 @@ def test_a_bag_gives_the_same_angles_offline_at_any_rate_and_under_another_playe
     for rate in (0.5, 5.0):
         settings = {"path": bag, "rate": rate, "wait_for": ["marker_filter", "angles"]}
         player = graph.start("player", settings)
+        # A node that stalls for longer than its queue lasts must not cost a frame.
+        graph.wait_for(lambda: qualities)
+        graph.processes["angles"].send_signal(signal.SIGSTOP)
+        graph.observe(0.3)
+        graph.processes["angles"].send_signal(signal.SIGCONT)
         check()
         player.terminate()
         player.wait()

@@ -178,7 +178,9 @@ def test_empty_cells_between_tabs_are_gaps_and_shift_nothing(read):
 
 def test_a_trc_may_be_separated_by_spaces_unless_that_hides_its_gaps(read):
     check(read(trc(gap="NaN").replace("\t", "  ")))
-    with pytest.raises(InputError, match=r"line 10: 26 cells.*Spaces cannot show"):
+    with pytest.raises(
+        InputError, match=r"line 10: expected 29 cells, found 26.*Spaces cannot show"
+    ):
         read(trc().replace("\t", " "))
 
 
@@ -191,8 +193,8 @@ def test_a_wrong_frame_count_is_a_warning(read, caplog):
     ("old", "new", "message"),
     [
         ("\n2\t0.01\t", "\n2\t0.01\t#REF!", "line 8: '#REF!"),
-        ("\n2\t0.01\t", "\n2\t", "line 8: 28 cells"),
-        ("\n2\t0.01\t", "\n2\t0.01\t5\t", "line 8: 30 cells"),
+        ("\n2\t0.01\t", "\n2\t", "line 8: expected 29 cells, found 28"),
+        ("\n2\t0.01\t", "\n2\t0.01\t5\t", "line 8: expected 29 cells, found 30"),
         ("\n3\t0.02\t", "\n2\t0.01\t", "line 9: the frame number goes from 2 to 2"),
         ("Zoé:Hip", "", "line 4: .*names"),
         ("\tmm", "\tm", "read in m, the arm is .* m long. The unit seems to be mm"),
