@@ -61,9 +61,9 @@ class StockFilter:
     def __init__(self) -> None:
         from filterpy.common import kinematic_kf
 
-        self._filters = [kinematic_kf(3, 1, dt=0.01, order_by_dim=False) for _ in range(7)]
+        self._filters = [kinematic_kf(3, 1, dt=0.01, dim_z=3, order_by_dim=False) for _ in range(7)]
         for kalman in self._filters:
-            kalman.R *= 1e-3
+            kalman.H, kalman.R = np.eye(3, 6), 1e-3 * np.eye(3)
 
     def step(self, frame: MarkerFrame) -> MarkerFrame:
         """Filter one frame."""

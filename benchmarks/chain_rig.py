@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 from diagnostic_msgs.msg import DiagnosticStatus
+from scipy.interpolate import make_interp_spline
 from sensor_msgs.msg import JointState
 
 from bionic_arm_transfer.graph.plans import demo_graph
@@ -43,26 +44,31 @@ class Timing(NamedTuple):
 class Rig:
     """A VRPN server before a graph and a subscriber behind it, in this process."""
 
-    def __init__(self, server: VrpnServer, probe: Probe) -> None:
-        self.server, self.probe = server, probe
-        self.pids: dict[str, int] = {}
+    def __init__(self, server: VrpnServer, probe: Probe, pids: list[int]) -> None:
+        self.server, self.probe, self.pids = server, probe, pids
         self._received: dict[float, float] = {}
+        self._state = ""
         self._noise = np.random.default_rng(0)
         probe.create_subscription(JointState, "bridge/command", self._on_command, qos.SUBSCRIBE)
+        probe.create_subscription(DiagnosticStatus, "bridge/state", self._on_state, qos.LATCHED)
 
-    def settle(self, states: Sequence[DiagnosticStatus] | None) -> None:
+    def _settle(self) -> None:
         """Show the graph a resting person until it has been following for half a second."""
         rest = _PERSON.points(_PERSON.perform(_ACTION)[1][:1]).repeat(50, axis=0)
         deadline = time.monotonic() + 120
-        while self._play(rest, 100).lost or (states is not None and states[-1].name != "following"):
+        while self._play(rest, 100).lost or self._state not in ("", "following"):
+            if self._state == "disengaged":
+                self.probe.request("bridge/engage", lambda answer: None)
             if time.monotonic() > deadline:
                 raise TimeoutError(str({name: s.message for name, s in self.probe.health.items()}))
 
     def time(self, seconds: float, rate: float = 100, hidden: Sequence[int] = ()) -> Timing:
-        """Play a motion, with the ``hidden`` markers gone for 0.5 s in every second."""
-        times, angles = _PERSON.perform(_ACTION, rate=rate)
-        points = _PERSON.points(angles[times < seconds])
-        gaps = np.flatnonzero(times[: len(points)] % 1 >= 0.5)
+        """Play a motion and its reverse, with ``hidden`` markers gone for 0.5 s in each second."""
+        self._settle()
+        angles = _PERSON.perform(_ACTION, rate=rate)[1]
+        outward = np.sin(np.linspace(0, np.pi, int(seconds * rate))) * min(seconds / 3, 5) * rate
+        points = _PERSON.points(make_interp_spline(range(len(angles)), angles)(outward))
+        gaps = np.flatnonzero(np.arange(len(points)) / rate % 1 >= 0.5)
         points[np.ix_(gaps, np.array(hidden, int))] = np.nan
         return self._play(points, rate, gaps if hidden else slice(None))
 
@@ -92,13 +98,16 @@ class Rig:
         latencies = (arrived - sent)[timed]
         return Timing(latencies[np.isfinite(latencies)], int(np.isnan(arrived).sum()))
 
+    def _on_state(self, state: DiagnosticStatus) -> None:
+        self._state = state.name
+
     def _on_command(self, command: JointState) -> None:
         self._received.setdefault(to_seconds(command.header.stamp), time.time())
 
 
 @contextmanager
 def running(kind: str) -> Iterator[Rig]:
-    """Run "ours", the same graph on "stock" libraries, or a bare "relay", until it follows."""
+    """Run "ours", the same graph on "stock" libraries, or a bare "relay"."""
     namespace = f"benchmark_{os.getpid()}_{next(_runs)}"
     _, angles = _PERSON.perform(_ACTION)
     config = overridden(Config(), [f"sim_arm.start={angles[0].tolist()}"])
@@ -119,11 +128,7 @@ def running(kind: str) -> Iterator[Rig]:
         supervisor = stack.enter_context(Supervisor(graph))
         stack.callback(end_processes, [_peer(*peer, namespace) for peer in peers.items()])
         probe = stack.enter_context(closing(Probe(namespace)))
-        states = probe.collect(DiagnosticStatus, "bridge/state", qos.LATCHED)
-        rig = Rig(server, probe)
-        rig.pids = {name: process.pid for name, process in supervisor.running.items()}
-        rig.settle(None if kind == "relay" else probe.wait_for(lambda: states, 120))
-        yield rig
+        yield Rig(server, probe, [process.pid for process in supervisor.running.values()])
 
 
 def _peer(stage: str, argument: object, namespace: str) -> subprocess.Popen[bytes]:

@@ -21,11 +21,12 @@ def measure() -> Iterator[Figure]:
     timings: dict[str, list] = {name: [] for name in ("ours", "relay", *GAPS)}
     memory = 0
     for _ in range(ROUNDS):
-        for name, hidden in {"ours": (), "relay": (), **GAPS}.items():
-            with running("relay" if name == "relay" else "ours") as rig:
+        with running("ours") as rig:
+            for name, hidden in {"ours": (), **GAPS}.items():
                 timings[name].append(rig.time(SECONDS, hidden=hidden))
-                sizes = [psutil.Process(pid).memory_info().rss for pid in rig.pids.values()]
-                memory = max([memory, *sizes])
+            memory = max(memory, *(psutil.Process(pid).memory_info().rss for pid in rig.pids))
+        with running("relay") as rig:
+            timings["relay"].append(rig.time(SECONDS))
     with running("stock") as rig:
         stock = np.median(rig.time(SECONDS).latencies)
 

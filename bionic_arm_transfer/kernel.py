@@ -20,6 +20,15 @@ def kernel(function: Function) -> Function:
     return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
 
 
+def entry_point(compiled: Function, *example: Any) -> Function:
+    """Compile a kernel for arguments like ``example``, and return it without its type check.
+
+    For large tuples of arrays the check takes longer than the kernel. The caller must always pass
+    arguments of exactly these types and layouts.
+    """
+    return cast(Function, cast(Any, compiled).compile(tuple(map(numba.typeof, example))))
+
+
 def _imported_code(function: Any) -> int:
     """Return a checksum of the other files whose kernels this function's module can call."""
     others = [

@@ -20,7 +20,7 @@ from ..settings.angles import AnglesSettings
 from . import qos
 from .base import ERROR, OK, SILENCE, WARN, Health, StackNode
 from .engagement import Engagement
-from .messages import AnglePublisher, MarkerPublisher, to_marker_frame
+from .messages import AnglePublisher, MarkerPublisher, MarkerReader
 
 _POSE_SECONDS = 1.0  # How much of the held pose a calibration uses.
 _FASTEST_RATE = 1000
@@ -55,7 +55,8 @@ class AnglesNode(StackNode[AnglesSettings]):
             self._use(saved)
             self._calibrated = datetime.fromtimestamp(self._path.stat().st_mtime)
         self.offer("angles/calibrate", self._calibrate)
-        self.subscribe(PointCloud2, "mocap/markers_filtered", self._on_markers)
+        self._in = MarkerReader(FILTERED_FIELDS)
+        self.subscribe(PointCloud2, "mocap/markers_filtered", self._on_markers, raw=True)
 
     def health(self) -> Health:
         """Say what is missing, or how the arm is being followed."""
@@ -109,15 +110,14 @@ class AnglesNode(StackNode[AnglesSettings]):
         setup = {"calibration": json.loads(calibration.to_json()), "model": identity}
         self._setup.publish(String(data=json.dumps(setup)))
 
-    def _on_markers(self, cloud: PointCloud2) -> None:
+    def _on_markers(self, cloud: bytes) -> None:
         self._arrival = time.monotonic()
         try:
-            frame = to_marker_frame(cloud, FILTERED_FIELDS)
+            stamp, frame = self._in.read(cloud)
         except InputError as error:
             self._fault = str(error)
             return
         if self._estimator is not None:
-            stamp = cloud.header.stamp
             sample = self._estimator.step(frame)
             self._out.publish(stamp, sample)
             self._trusted = sample.trusted

@@ -82,9 +82,11 @@ class StackNode(Node, Generic[Kind]):
         """Return the ROS clock's time in seconds."""
         return self.get_clock().now().nanoseconds * 1e-9 if self._simulated_time else time.time()
 
-    def subscribe(self, kind: Any, topic: str, callback: Callable[[Any], None]) -> Any:
-        """Subscribe to a stream, whatever its publisher's quality of service."""
-        return self.create_subscription(kind, topic, callback, qos.SUBSCRIBE)
+    def subscribe(
+        self, kind: Any, topic: str, callback: Callable[[Any], None], raw: bool = False
+    ) -> Any:
+        """Subscribe to a stream, whatever its quality of service; ``raw`` gives bytes."""
+        return self.create_subscription(kind, topic, callback, qos.SUBSCRIBE, raw=raw)
 
     def offer(self, name: str, action: Callable[[], str]) -> None:
         """Offer a Trigger service; ``action`` returns the answer or raises ``InputError``."""

@@ -11,7 +11,7 @@ from ..names import ROLES
 from ..samples import FILTERED_FIELDS, MARKER_FIELDS, MarkerFrame
 from ..settings.marker_filter import MarkerFilterSettings
 from .base import ERROR, OK, SILENCE, WARN, Health, StackNode
-from .messages import MarkerPublisher, to_marker_frame
+from .messages import MarkerPublisher, MarkerReader
 
 
 class MarkerFilterNode(StackNode[MarkerFilterSettings]):
@@ -25,7 +25,8 @@ class MarkerFilterNode(StackNode[MarkerFilterSettings]):
         self._arrival = -np.inf
         self._fault = ""
         self._out = MarkerPublisher(self, "mocap/markers_filtered", FILTERED_FIELDS)
-        self.subscribe(PointCloud2, "mocap/markers", self._on_markers)
+        self._in = MarkerReader(MARKER_FIELDS)
+        self.subscribe(PointCloud2, "mocap/markers", self._on_markers, raw=True)
 
     def health(self) -> Health:
         """Say how many markers are measured, and which are coasted."""
@@ -38,17 +39,17 @@ class MarkerFilterNode(StackNode[MarkerFilterSettings]):
         values = {"measured": measured.sum(), "coasted": " ".join(np.array(ROLES)[coasted])}
         return Health(OK, "Filtering markers.", values)
 
-    def _on_markers(self, cloud: PointCloud2) -> None:
+    def _on_markers(self, cloud: bytes) -> None:
         self._arrival = time.monotonic()
         try:
-            frame = to_marker_frame(cloud, MARKER_FIELDS)
+            stamp, frame = self._in.read(cloud)
         except InputError as error:
             self._fault = str(error)
             return
         self._last = self._filter.step(frame)
-        self._out.publish(cloud.header.stamp, self._last.points)
+        self._out.publish(stamp, self._last.points)
         self._fault = ""
-        self.count(cloud.header.stamp)
+        self.count(stamp)
 
 
 NODE = MarkerFilterNode

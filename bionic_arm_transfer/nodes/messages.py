@@ -1,5 +1,6 @@
-"""Samples to messages and back. Publishers fill one message again and again, which is fastest."""
+"""Samples to messages and back."""
 
+import struct
 from array import array
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -8,12 +9,14 @@ import numpy as np
 from builtin_interfaces.msg import Time
 from diagnostic_msgs.msg import DiagnosticStatus, KeyValue
 from rclpy.node import Node
+from rclpy.serialization import deserialize_message
 from sensor_msgs.msg import JointState, PointCloud2, PointField
 
 from ..errors import InputError
 from ..names import ROLES
 from ..samples import AngleSample, Floats, Floats32, MarkerFrame, Signals
 from . import qos
+from .wire import STAMP, STAMP_AT, PatchedPublisher
 
 WORLD_FRAME = "mocap"
 
@@ -40,25 +43,43 @@ def status_values(status: DiagnosticStatus) -> dict[str, str]:
     return {pair.key: pair.value for pair in status.values}
 
 
-class MarkerPublisher:
+class MarkerPublisher(PatchedPublisher):
     """Publishes marker frames as clouds with one point for each role."""
 
     def __init__(self, node: Node, topic: str, fields: Sequence[str]) -> None:
-        self._publisher = node.create_publisher(PointCloud2, topic, qos.PUBLISH)
-        self._cloud = _empty_cloud(fields, PointField.FLOAT32, 4)
-        _resize(self._cloud, len(ROLES))
-        self._points = np.frombuffer(self._cloud.data, np.float32).reshape(len(ROLES), -1)
-
-    @property
-    def has_readers(self) -> bool:
-        """Whether anyone subscribes."""
-        return self._publisher.get_subscription_count() > 0
+        cloud = _empty_cloud(fields, PointField.FLOAT32, 4)
+        _resize(cloud, len(ROLES))
+        super().__init__(node, topic, cloud, [to_marker_frame(cloud, fields).points])
 
     def publish(self, stamp: Time, points: Floats32 | Floats) -> None:
         """Publish one frame."""
-        self._cloud.header.stamp = stamp
-        self._points[:] = points
-        self._publisher.publish(self._cloud)
+        self.arrays[0][:] = points
+        self.send(stamp)
+
+
+class MarkerReader:
+    """Reads serialised marker clouds. ROS parses one, and its like are only sliced."""
+
+    def __init__(self, fields: Sequence[str]) -> None:
+        self._fields = fields
+        self._layout, self._length = b"", 0
+
+    def read(self, message: bytes) -> tuple[Time, MarkerFrame]:
+        """Return a cloud's stamp and frame, or raise ``InputError`` for another layout."""
+        after_stamp = STAMP_AT + STAMP.size
+        if len(message) != self._length or not message.startswith(self._layout, after_stamp):
+            cloud = deserialize_message(message, PointCloud2)
+            data = to_marker_frame(cloud, self._fields).points.tobytes()
+            size = struct.pack("=I", len(data))
+            start = message.rfind(size + data)
+            if start < 0:
+                raise InputError("A marker cloud must have this computer's byte order.")
+            self._layout, self._length = message[after_stamp : start + len(size)], len(message)
+        seconds, nanoseconds = STAMP.unpack_from(message, STAMP_AT)
+        stamp = Time(sec=seconds, nanosec=nanoseconds)
+        shape, start = (len(ROLES), len(self._fields)), after_stamp + len(self._layout)
+        points = np.ndarray(shape, np.float32, message, start).copy()
+        return stamp, MarkerFrame(to_seconds(stamp), points)
 
 
 def to_marker_frame(cloud: PointCloud2, fields: Sequence[str]) -> MarkerFrame:
@@ -106,22 +127,20 @@ def to_signals(cloud: PointCloud2) -> Signals:
     return Signals(to_seconds(cloud.header.stamp) + rows[:, 0], rows[:, 1:], names[1:])
 
 
-class JointPublisher:
+class JointPublisher(PatchedPublisher):
     """Publishes positions, and velocities if asked, of a fixed list of joints."""
 
     def __init__(self, node: Node, topic: str, joints: Sequence[str], moving: bool = True) -> None:
-        self._publisher = node.create_publisher(JointState, topic, qos.PUBLISH)
         zeros = [0.0] * len(joints)
-        self._state = JointState(name=list(joints), position=zeros, velocity=zeros * moving)
-        self._positions = np.frombuffer(self._state.position)
-        self._velocities = np.frombuffer(self._state.velocity)
+        state = JointState(name=list(joints), position=zeros, velocity=zeros * moving)
+        super().__init__(
+            node, topic, state, [np.frombuffer(state.position), np.frombuffer(state.velocity)]
+        )
 
     def publish(self, stamp: Time, positions: Floats, velocities: Floats | float = 0.0) -> None:
         """Publish one state."""
-        self._state.header.stamp = stamp
-        self._positions[:] = positions
-        self._velocities[:] = velocities
-        self._publisher.publish(self._state)
+        self.arrays[0][:], self.arrays[1][:] = positions, velocities
+        self.send(stamp)
 
 
 class AnglePublisher:
