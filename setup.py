@@ -82,6 +82,7 @@ setup(
         "rosbags>=0.11",
         "scikit-learn>=1.4",
         "scipy",
+        "threadpoolctl",
         "urdf-parser-py",
         "xacro",
     ],
@@ -90,6 +91,7 @@ setup(
         "ros": ros_wheels("9.1.2", "5.5.1"),
         "jazzy": [*ros_wheels("7.1.6", "5.3.6"), "numpy<2"],
         **FEATURES,
+        "test": ["pytest"],  # This tells colcon which runner to use.
         "cluster": ["distributed"],
         "all": ALL,
         "dev": [*ALL, *DEV],
