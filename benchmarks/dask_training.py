@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -13,6 +14,13 @@ from .harness import Figure, peer
 from .paper_data import paper_rows
 
 _MAX_BYTES = 1_500_000
+# Even without a dashboard, a scheduler serves HTTP, by default on a fixed port.
+LOOPBACK: dict[str, Any] = {
+    "host": "127.0.0.1",
+    "protocol": "tcp",
+    "dashboard_address": "127.0.0.1:0",
+    "scheduler_kwargs": {"dashboard": False},
+}
 
 
 def measure() -> Iterator[Figure]:
@@ -23,9 +31,7 @@ def measure() -> Iterator[Figure]:
     yield Figure("tuning on this process's threads", time.perf_counter() - start, "s")
 
     distributed = peer("distributed")
-    cluster = distributed.LocalCluster(
-        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
-    )
+    cluster = distributed.LocalCluster(n_workers=2, threads_per_worker=1, **LOOPBACK)
     with cluster, distributed.Client(cluster) as client:
         start = time.perf_counter()
         there = tune_forest(*rows, replace(swarm, scheduler=cluster.scheduler_address), _MAX_BYTES)

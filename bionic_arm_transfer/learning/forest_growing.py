@@ -64,8 +64,9 @@ def grow(
 ) -> list[list[Any]]:
     """Return so many scikit-learn trees of each kind, telling ``grown`` of each batch's size."""
     sizes = np.diff([*range(0, trees, _TREES_PER_TASK), trees]).tolist()
+    # Dask sends an array to each worker only once if it is an argument by itself.
     tasks = (
-        delayed(_grow_batch)(rows, growth, size, [swarm.seed, growth.max_features, batch])
+        delayed(_grow_batch)(*rows, growth, size, [swarm.seed, growth.max_features, batch])
         for growth in growths
         for batch, size in enumerate(sizes)
     )
@@ -98,16 +99,19 @@ def nested_leaves(trees: Sequence[Any], depth: int) -> NDArray[np.intp]:
     return np.cumsum((np.cumsum(levels, axis=1) + 1) // 2, axis=0)
 
 
-def _grow_batch(rows: Rows, growth: Growth, trees: int, seed: list[int]) -> list[Any]:
+def _grow_batch(
+    features: Floats32, targets: Floats, growth: Growth, trees: int, seed: list[int]
+) -> list[Any]:
     from sklearn.ensemble import RandomForestRegressor
 
     limits = growth._asdict()
-    if growth.max_samples >= len(rows.targets):
+    if growth.max_samples >= len(targets):
         limits["max_samples"] = None
     state = int(np.random.default_rng(seed).integers(2**31))
     forest = RandomForestRegressor(trees, random_state=state, n_jobs=1, **limits)
-    targets = rows.targets if rows.targets.shape[1] > 1 else rows.targets[:, 0]
-    return forest.fit(rows.features, targets).estimators_
+    # On a Dask worker, scikit-learn would send each tree back to the cluster as a task of its own.
+    with parallel_config(backend="sequential"):
+        return forest.fit(features, targets if targets.shape[1] > 1 else targets[:, 0]).estimators_
 
 
 class _Nodes(NamedTuple):

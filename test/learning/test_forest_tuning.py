@@ -6,6 +6,7 @@ import pytest
 from sklearn.ensemble import RandomForestRegressor
 from sklearn.metrics import r2_score
 
+from benchmarks.dask_training import LOOPBACK
 from bionic_arm_transfer.errors import InputError
 from bionic_arm_transfer.learning.forest import predict, to_arrays
 from bionic_arm_transfer.learning.forest_growing import Rows, nested_errors, nested_leaves
@@ -86,11 +87,10 @@ def test_data_with_gaps_is_refused():
 
 def test_a_dask_cluster_grows_the_same_forest(tuned):
     distributed = pytest.importorskip("distributed")
-    local = {"host": "127.0.0.1", "protocol": "tcp", "dashboard_address": None}
-    with distributed.LocalCluster(n_workers=2, processes=False, **local) as cluster:
+    with distributed.LocalCluster(n_workers=2, processes=False, **LOOPBACK) as cluster:
         swarm = replace(SWARM, scheduler=cluster.scheduler_address)
         assert same(tune_forest(X, Y, GROUPS, swarm), tuned)
-        assert sum(worker.state.executed_count for worker in cluster.workers.values()) >= 3
+        assert 3 <= sum(worker.state.executed_count for worker in cluster.workers.values()) <= 8
 
 
 def test_a_scheduler_that_does_not_answer_is_named(monkeypatch):
