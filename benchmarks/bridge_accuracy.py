@@ -7,6 +7,7 @@ import numpy as np
 from scipy.signal import welch
 
 from bionic_arm_transfer.control.robot import Robot
+from bionic_arm_transfer.evaluation.metrics import correlation_lag, rms
 from bionic_arm_transfer.mocap.estimator import AngleEstimator
 from bionic_arm_transfer.samples import Floats, MarkerTrack
 from bionic_arm_transfer.settings.bridge import BridgeSettings
@@ -40,9 +41,10 @@ def measure() -> Iterator[Figure]:
             }
             too_fast = (np.abs(np.diff(smooth.angles, axis=0)) / PERIOD > robot.velocity).any()
             for name, positions in followers.items():
-                error = np.degrees(np.sqrt(np.nanmean((positions - smooth.angles) ** 2)))
+                error = np.degrees(rms(positions - smooth.angles))
+                lag = 1e3 * correlation_lag(smooth.angles, positions, PERIOD)
                 noise = np.nanmax(_above_10_hz(positions) / _above_10_hz(unfiltered))
-                scores[name].append((error, _lag(positions, smooth.angles), noise, too_fast))
+                scores[name].append((error, lag, noise, too_fast))
     for name, rows in scores.items():
         error, lag, noise, too_fast = np.array(rows).T
         degrees, milliseconds, ratio = (1.0, 15.0, 1.0) if name == OURS else (None, None, None)
@@ -83,17 +85,6 @@ def _ruckig(targets: Floats, robot: Robot) -> Floats:
         generator.update(asked, answer)
         answer.pass_to_input(asked)
     return np.array(positions)
-
-
-def _lag(positions: Floats, reference: Floats) -> float:
-    """Return the delay of the reference, in whole milliseconds, that fits the positions best."""
-
-    def misfit(milliseconds: int) -> float:
-        frames, part = divmod(milliseconds / 1e3 / PERIOD, 1)
-        newer, older = (np.roll(reference, int(frames) + more, axis=0) for more in (0, 1))
-        return float(np.nanmean((positions - newer - part * (older - newer))[15:-15] ** 2))
-
-    return min(range(-20, 140), key=misfit)
 
 
 def _above_10_hz(angles: Floats) -> Floats:

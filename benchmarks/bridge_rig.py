@@ -38,6 +38,7 @@ class Rig:
         now: The clock, which only ``wait`` moves.
         sent: Every trajectory.
         reports: The stamp and positions of every ``bridge/command``.
+        held_up: Whether plans are too late to be sent.
     """
 
     def __init__(
@@ -51,6 +52,7 @@ class Rig:
         self.now = self._next_tick = 100.0
         self.sent: list[Sent] = []
         self.reports: list[tuple[float, Floats]] = []
+        self.held_up = False
         self._stamp = 0.0
 
     @property
@@ -63,14 +65,17 @@ class Rig:
         """Where the arm is."""
         return self.controller.sample(self.now)
 
-    def send_plan(self, waypoints: Floats, duration: float) -> None:
+    def send_plan(self, waypoints: Floats, duration: float, now: float) -> bool:
         """Pass a plan to the controller as the node would."""
+        if self.held_up:
+            return False
         lead_end, goal, rest = waypoints = waypoints.copy()
         reduced = self.speed <= 0.1 or self.bridge.follower.ramping
         start = self.controller.state(self.now)
         self.sent.append(Sent(self.now, start, waypoints, duration, reduced))
         points = [Waypoint(LEAD, lead_end, goal, STILL), Waypoint(duration, rest, STILL, STILL)]
-        self.controller.accept(self.robot.joints, points, self.now)
+        self.controller.accept(self.robot.joints, points, now)
+        return True
 
     def send_state(self, stamp: float | None, state: Floats) -> None:
         """Note a report."""

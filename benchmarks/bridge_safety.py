@@ -73,6 +73,7 @@ class Chaos:
         """Do one thing."""
         rig, bridge = self.rig, self.rig.bridge
         sent, allowed = len(rig.sent), self._allowed
+        rig.held_up = self._random.random() < 0.01
         self._random.choices(self._actions, cum_weights=self._weights)[0]()
         assert allowed or len(rig.sent) == sent, "a command while disengaged"
         assert self._allowed or not bridge.following, "engaged without the operator"

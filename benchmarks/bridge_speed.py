@@ -50,10 +50,11 @@ def _live(track: AngleTrack) -> Iterator[Figure]:
     sent: list[float] = []
 
     class TimedOutput(BridgeOutput):
-        def send_plan(self, waypoints: Floats, duration: float) -> None:
+        def send_plan(self, waypoints: Floats, duration: float, now: float) -> bool:
             planned = time.monotonic()
-            super().send_plan(waypoints, duration)
+            in_time = super().send_plan(waypoints, duration, now)
             sent.extend([planned - now, time.monotonic() - now])
+            return in_time
 
     probe, arm = Probe("bridge_speed"), start_node("sim_arm", {}, "bridge_speed")
     try:

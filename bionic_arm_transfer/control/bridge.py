@@ -23,13 +23,15 @@ TICK = 0.01
 _FOLLOWING_TIME, _ARRIVAL_TIME = 0.3, 0.1
 # Seconds after a stall of this process in which what it reads may have waited in a queue.
 _DRAINING_TIME = 0.25
+# The most seconds of motion between two commands to a forward position controller.
+_LONGEST_STEP = 2 * TICK
 
 
 class Output(Protocol):
     """Where the bridge's commands go."""
 
-    def send_plan(self, waypoints: Floats, duration: float) -> None:
-        """Send a new plan, as ``Follower`` describes it."""
+    def send_plan(self, waypoints: Floats, duration: float, now: float) -> bool:
+        """Send a ``Follower``'s plan that starts at ``now``; return False if it is too late to."""
 
     def send_state(self, stamp: float | None, state: Floats) -> None:
         """Report the commanded positions and velocities at a stamp, or at the newest angles'."""
@@ -65,9 +67,9 @@ class Bridge:
         self._reason = "Not engaged yet."
         self._conflict = ""
         self._ticked, self._draining_until = math.inf, -math.inf
-        self._stamp = 0.0
-        self._followed = 0.0
-        self._skew = 0.0  # The motion's time less the local clock's; zero but in a replay.
+        self._commanded = math.inf  # When ``commanded`` last gave a position of a moving arm.
+        self._stamp = self._followed = 0.0  # The last angles' stamp, and its time in the motion.
+        self._skew = 0.0  # The motion's time less the local clock's.
 
     def state(self, now: float) -> tuple[str, str]:
         """Return the state's name, and the reason for it."""
@@ -191,10 +193,10 @@ class Bridge:
 
     def tick(self, now: float) -> None:
         """Run the watchdog, and report a tail as the arm runs through it."""
+        self._check(now)
         if now - self._ticked > self._settings.input_timeout:
             self._draining_until = now + _DRAINING_TIME
         self._ticked = now
-        self._check(now)
         time = now + self._skew
         steered = self.following and self._placed
         if self._reporting and not (steered and (self._replay or time - self._followed < LEAD)):
@@ -204,7 +206,11 @@ class Bridge:
 
     def commanded(self, now: float) -> Floats | None:
         """Return the positions for a controller that does not interpolate; None when silent."""
-        return self.follower.state(now + self._skew)[0] if self._reporting else None
+        self._allow_for_stall(now)
+        if not self._reporting:
+            return None
+        self._commanded = now if self.engaged(now) else math.inf
+        return self.follower.state(now + self._skew)[0]
 
     def _place(self, stamp: float, now: float) -> bool:
         if self.follower.moving(now + self._skew - _ARRIVAL_TIME):
@@ -226,11 +232,26 @@ class Bridge:
         follower, selector, time = self.follower, self.selector, now + self._skew
         selector.update()
         if follower.follow(selector.angles, selector.velocities, age, time):
-            self._output.send_plan(follower.waypoints, follower.duration)
+            self._send_plan(now)
         # The state at the instant that the stamp stands for, so that late samples and bursts
         # still give points of one smooth curve.
         self._stamp, self._followed, self._reporting = stamp, time - age, True
         self._output.send_state(None, follower.state(time - age))
+
+    def _send_plan(self, now: float) -> None:
+        if not self._output.send_plan(self.follower.waypoints, self.follower.duration, now):
+            self.follower.withdraw()
+
+    def _allow_for_stall(self, now: float) -> None:
+        """A forward position controller stands still while this process does; so must the plan."""
+        gap = now - self._commanded
+        if gap > self._settings.input_timeout:
+            self.follower.place(self.follower.state(self._commanded + self._skew)[0])
+            self._halt(_stalled(gap), now)
+            self._commanded, self._reporting = math.inf, False
+        elif gap > _LONGEST_STEP:
+            self._skew -= gap - _LONGEST_STEP
+            self._commanded = now - _LONGEST_STEP
 
     def _input_problem(self) -> str:
         source = self.selector.active
@@ -247,9 +268,10 @@ class Bridge:
         return self._arm.problem(now) or self._deadman.problem(now)
 
     def _check(self, now: float) -> None:
+        self._allow_for_stall(now)
         if self.following and (problem := self._problem(now)):
             if now - self._ticked > self._settings.input_timeout:
-                problem = f"The bridge itself stalled for {now - self._ticked:.2f} s."
+                problem = _stalled(now - self._ticked)
             self._halt(problem, now)
 
     def _halt(self, reason: str, now: float, fault: bool = True) -> None:
@@ -257,4 +279,8 @@ class Bridge:
             self.following, self.fault, self._reason = False, fault, reason
             self.selector.choose(self.selector.choice)
             if self.follower.brake(now + self._skew):
-                self._output.send_plan(self.follower.waypoints, self.follower.duration)
+                self._send_plan(now)
+
+
+def _stalled(seconds: float) -> str:
+    return f"The bridge itself stalled for {seconds:.2f} s."

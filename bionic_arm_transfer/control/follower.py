@@ -1,13 +1,10 @@
 """From a person's angles to one smooth, safe motion of the robot."""
 
 import math
-from collections.abc import Callable
-from typing import Any, cast
 
-import numba
 import numpy as np
 
-from ..kernel import kernel
+from ..kernel import entry_point, kernel
 from ..samples import Floats
 from ..settings.bridge import BridgeSettings
 from .avoidance import NO_PAIR
@@ -62,7 +59,7 @@ class Follower:
         geometry = (self.retargeter.mapping, self.collisions.scene)
         self.kernel_arguments = (self._motion, self._plans, *geometry, self.waypoints)
         self.notes = (*robot.notes, *self.retargeter.notes, *self.collisions.notes)
-        self._follow: Callable[..., float] = follow_angles
+        self._follow = follow_angles
         self.place(self.retargeter.home)
 
     @property
@@ -94,10 +91,9 @@ class Follower:
     def warm_up(self) -> None:
         """Load the compiled code, which must not happen between two frames."""
         home = self.retargeter.home
-        # Calling the compiled function directly saves Numba's look-up of some thirty array types,
-        # which takes as long as the planning itself.
         example = (*self.kernel_arguments, home, home, 0.0, 0.0, 0.0)
-        self._follow = cast(Any, follow_angles).compile(tuple(map(numba.typeof, example)))
+        self._follow = entry_point(follow_angles, *example)
+        self.retargeter.person_angles(home)
         self.follow(np.zeros(JOINT_COUNT), np.zeros(JOINT_COUNT), 0.0, 0.0)
         self.brake(0.0)
         self.state(0.0)
@@ -131,6 +127,13 @@ class Follower:
         """Stop as soon as the limits allow. Return whether the plan is new."""
         duration = _brake(self._motion, self._plans, self.collisions.scene, now, self.waypoints)
         return self._note(duration, now)
+
+    def withdraw(self) -> None:
+        """Take back the new plan, which never reached the arm, in favour of the one before."""
+        motion = self._motion[0]
+        motion["newest"] = (motion["newest"] - 1) % HISTORY
+        plan = self._plans[motion["newest"]]
+        self.started, self.duration = float(plan["start"]), LEAD + float(plan["tail"])
 
     def moving(self, now: float) -> bool:
         """Whether the plan in force has not ended yet."""

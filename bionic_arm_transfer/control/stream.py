@@ -54,10 +54,6 @@ class Stream:
         """Whether the newest fresh sample is younger than the timeout."""
         return now - self.due <= self._timeout
 
-    def stamp_at(self, now: float) -> float:
-        """Return the stamp that a prompt sample would have at ``now``."""
-        return now - self._prompt
-
     def observe(self, stamp: float, now: float) -> Verdict:
         """Judge a sample."""
         if stamp == self.stamp:

@@ -1,5 +1,6 @@
 """The bridge's commands as messages."""
 
+import time
 from collections.abc import Sequence
 
 import numpy as np
@@ -15,6 +16,9 @@ from .messages import JointPublisher, to_stamp
 from .trajectories import PlanEncoder
 
 COMMAND_TOPIC = "bridge/command"
+
+# Seconds after which a plan, if this process was held up while making it, would jerk the arm.
+_OUTDATED = 0.003
 
 
 class BridgeOutput:
@@ -42,10 +46,14 @@ class BridgeOutput:
         self.stamp = Time()
         self.answered = False
 
-    def send_plan(self, waypoints: Floats, duration: float) -> None:
-        """Send a plan to a trajectory controller."""
+    def send_plan(self, waypoints: Floats, duration: float, now: float) -> bool:
+        """Send a plan to a trajectory controller, unless the arm has moved on since ``now``."""
         if self.interpolates:
-            self.controller.publish(self._encoder.encode(waypoints, duration))
+            message = self._encoder.encode(waypoints, duration)
+            if time.monotonic() - now > _OUTDATED:
+                return False
+            self.controller.publish(message)
+        return True
 
     def send_positions(self, positions: Floats) -> None:
         """Send positions to a forward position controller."""

@@ -147,10 +147,13 @@ def test_a_real_arm_refuses_a_recording_that_plays_too_fast():
         assert frame < 25 or "faster than real time" in refusal(rig)
 
 
-def test_a_frozen_bridge_does_not_act_on_its_queue():
+@pytest.mark.parametrize("timer_first", [False, True])
+def test_a_frozen_bridge_does_not_act_on_its_queue(timer_first):
     rig = engaged()
     sent = len(rig.sent)
     rig.now += 0.5
+    if timer_first:
+        rig.bridge.tick(rig.now)
     for frame in range(50):
         rig.measure()
         rig.feed(POSE, late=0.49 - 0.01 * frame)
@@ -158,6 +161,19 @@ def test_a_frozen_bridge_does_not_act_on_its_queue():
         assert "held up" in refusal(rig)
     assert len(rig.sent) == sent
     assert_stays_stopped(rig, "stalled for 0.5")
+
+
+@pytest.mark.parametrize("stall", [0.07, 0.5])
+def test_a_forward_controller_gets_no_jump_after_a_stall(stall):
+    rig, sent = engaged(output="position"), []
+    for frame in range(100):
+        rig.now += stall * (frame == 40)
+        rig.hold(POSE, 0.01)
+        if (positions := rig.bridge.commanded(rig.now)) is not None:
+            sent.append(positions.copy())
+            rig.controller.hold(positions)
+    assert 0.001 < np.abs(np.diff(sent, axis=0)).max() <= 0.005
+    assert (len(sent), rig.bridge.following) == ((100, True) if stall < 0.1 else (40, False))
 
 
 @pytest.mark.parametrize("rate", [0.5, 5.0])

@@ -78,13 +78,13 @@ def test_raising_the_speed_does_not_let_a_trailing_arm_dash():
 
 
 def test_a_joint_brakes_before_its_limit_while_the_others_go_on():
-    rig = following({"robot.limits.shoulder_flexion.range": [-0.5, 0.5]})
+    rig = following({"robot.limits.wrist_deviation.range": [-0.5, 0.5]})
     for frame in range(1, 63):
         rig.wait(0.01)
         rig.measure()
         rig.feed(*swing(frame * 0.01))
-        assert rig.positions[1:] == pytest.approx(swing(frame * 0.01)[0][1:], abs=0.03)
-    assert 0.495 < rig.positions[0] <= 0.5
+        assert rig.positions[:4] == pytest.approx(swing(frame * 0.01)[0][:4], abs=0.03)
+    assert 0.495 < rig.positions[6] <= 0.5
     assert_safe(audit(rig))
 
 

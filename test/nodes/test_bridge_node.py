@@ -46,11 +46,17 @@ class Operator:
                 self.states and self.states[-1].name == state and words in self.states[-1].message
             )
 
-        self.graph.wait_for(seen, 120)
+        self.graph.wait_for(seen)
         return status_values(self.states[-1])
 
     def engage(self):
-        self.graph.wait_for(lambda: self.graph.call("bridge/engage").success)
+        """Engage, again if the machine held the bridge up, until the ramp-in is over."""
+
+        def following():
+            self.graph.observe(0.02)
+            return self.graph.call("bridge/engage").message.startswith("Following")
+
+        self.graph.wait_for(following)
 
     def refused(self, words):
         def answer():
@@ -69,6 +75,7 @@ def test_the_simulated_arm_follows_and_a_real_controller_gets_nothing(graph):
     graph.start("sim_arm")
     bridge = graph.start("bridge", {**PATIENT, "simulated": True, "auto_engage": True})
 
+    graph.says("bridge")
     assert operator.sees("following")["engaged"] == "True"
     graph.wait_for(lambda: measured and np.allclose(measured[-1].position, POSE, atol=0.002))
     assert status_values(graph.says("sim_arm"))["rejected"] == "0"
@@ -87,7 +94,6 @@ def test_the_simulated_arm_follows_and_a_real_controller_gets_nothing(graph):
     assert (len(plans), len(operator.commands)) == sent
 
     operator.engage()
-    operator.sees("following")
     bridge.send_signal(signal.SIGSTOP)
     operator.pose = POSE + 0.3
     graph.observe(0.7)
