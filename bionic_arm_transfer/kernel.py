@@ -14,10 +14,12 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 def kernel(function: Function) -> Function:
     """Compile with Numba: cached on disk, without the GIL, and with IEEE division and NaN."""
-    # Numba notices a change only in a kernel's own file, and would go on running the old code of
-    # a kernel that it calls in another. The name of its cache file comes from this name.
-    function.__qualname__ += f"_{_imported_code(function):08x}"
-    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    return _compiled(function)
+
+
+def bare_kernel(function: Function) -> Function:
+    """Compile a kernel that creates no array without reference counts, which cost on each call."""
+    return _compiled(function, _nrt=False)
 
 
 def entry_point(compiled: Function, *example: Any) -> Function:
@@ -27,6 +29,14 @@ def entry_point(compiled: Function, *example: Any) -> Function:
     arguments of exactly these types and layouts.
     """
     return cast(Function, cast(Any, compiled).compile(tuple(map(numba.typeof, example))))
+
+
+def _compiled(function: Function, **options: bool) -> Function:
+    # Numba notices a change only in a kernel's own file, and would go on running the old code of
+    # a kernel that it calls in another. The name of its cache file comes from this name.
+    function.__qualname__ += f"_{_imported_code(function):08x}"
+    compile_it = numba.njit(cache=True, nogil=True, error_model="numpy", **options)
+    return cast(Function, compile_it(function))
 
 
 def _imported_code(function: Any) -> int:

@@ -47,12 +47,10 @@ class StackNode(Node, Generic[Kind]):
     """
 
     def __init__(self, name: str, defaults: Kind) -> None:
-        super().__init__(name, automatically_declare_parameters_from_overrides=True)
-        given = self.get_parameters_by_prefix("")
-        self.settings = changed(defaults, _own_values(list(given.values())))
+        super().__init__(name)
+        # rclpy's public way to the overrides, declaring them all, fails on an empty list.
+        self.settings = changed(defaults, _own_values(list(self._parameter_overrides.values())))
         for key, value, about in walk(self.settings):
-            if key in given:
-                self.undeclare_parameter(key)
             # Settings check the type; ROS would refuse 1 for 1.0, and cannot type an empty list.
             descriptor = ParameterDescriptor(
                 description=about["description"], read_only=not about["live"], dynamic_typing=True

@@ -61,16 +61,26 @@ class Settings:
 def build(kind: type[Kind], values: Any) -> Kind:
     """Build settings from nested mappings, refusing unknown keys."""
     known = [item.name for item in fields(kind)]
-    for key in _mapping(values):
-        if key not in known:
-            raise InputError(f"unknown setting '{key}'. {suggest(str(key), known)}")
-    return kind(**_mapping(values))
+    given = {}
+    for key, value in _mapping(values).items():
+        name = str(key).lower()
+        if name not in known:
+            raise InputError(f"unknown setting '{key}'. {suggest(name, known)}")
+        if name in given:
+            raise InputError(f"'{name}' is given twice.")
+        given[name] = value
+    return kind(**given)
 
 
 def changed(settings: Kind, changes: Mapping[str, Any]) -> Kind:
     """Return a copy with the values that ``changes`` gives by dotted name."""
+    return build(type(settings), nest({**flatten(settings), **changes}))
+
+
+def nest(values: Mapping[str, Any]) -> dict[str, Any]:
+    """Return values by dotted name as nested mappings."""
     tree: dict[str, Any] = {}
-    for name, value in {**flatten(settings), **changes}.items():
+    for name, value in values.items():
         *parents, key = name.split(".")
         branch = tree
         for parent in parents:
@@ -78,7 +88,7 @@ def changed(settings: Kind, changes: Mapping[str, Any]) -> Kind:
             if not isinstance(branch, dict):
                 raise InputError(f"unknown setting '{name}': '{parent}' is a single value.")
         branch[key] = value
-    return build(type(settings), tree)
+    return tree
 
 
 def walk(settings: Settings) -> Iterator[tuple[str, Any, Mapping[str, Any]]]:
@@ -100,6 +110,14 @@ def walk(settings: Settings) -> Iterator[tuple[str, Any, Mapping[str, Any]]]:
 def flatten(settings: Settings) -> dict[str, Any]:
     """Return every value by its dotted name."""
     return {name: value for name, value, _ in walk(settings)}
+
+
+def differences(settings: Settings) -> dict[str, Any]:
+    """Return the values that are not the defaults, by dotted name."""
+    defaults = flatten(type(settings)())
+    return {
+        name: value for name, value in flatten(settings).items() if value != defaults.get(name, ())
+    }
 
 
 def _mapping(value: Any) -> Mapping[Any, Any]:
@@ -140,10 +158,9 @@ def _convert_single(kind: type, value: Any, about: Mapping[str, Any]) -> Any:
         except ValueError:
             hint = " Write decimals with a point." if "," in value else ""
             raise InputError(f"expected a number, got {value!r}.{hint}") from None
-    accepted = (int, float) if kind is float else kind
+    accepted = (int, float) if kind is float else (kind,)
     if not isinstance(value, accepted) or isinstance(value, bool) != (kind is bool):
         raise InputError(f"expected {_WORDS[kind]}, got {value!r}.")
-    if kind in (int, float):
-        if not (abs(value) < 1e300 and about["low"] <= value <= about["high"]):
-            raise InputError(f"{value} is outside {about['low']:g} to {about['high']:g}.")
+    if kind in (int, float) and not (abs(value) < 1e300 and about["low"] <= value <= about["high"]):
+        raise InputError(f"{value} is outside {about['low']:g} to {about['high']:g}.")
     return kind(value)
