@@ -14,6 +14,8 @@ from ..samples import Floats
 LONGEST_LAG = 1.0
 # A peak stands out by this share of the signal's range.
 _PROMINENCE = 0.1
+# A peak's time is the middle of its top, which is this share of its prominence.
+_PEAK_TOP = 0.1
 # A signal with a smaller standard deviation, in radians or metres, is taken to be still.
 _STILL = 0.002
 
@@ -69,8 +71,7 @@ def peak_latency(times: Floats, leader: Floats, follower: Floats) -> PeakLatency
         return PeakLatency(math.nan, 0)
     prominence = _PROMINENCE * np.ptp(leader[both])
     first, second = (
-        np.sort(times[both][find_peaks(signal[both], prominence=prominence)[0]])
-        for signal in (leader, follower)
+        _peak_times(times[both], each[both], prominence) for each in (leader, follower)
     )
     if not (len(first) and len(second)):
         return PeakLatency(math.nan, 0)
@@ -119,6 +120,13 @@ def correlation_lag(leader: Floats, follower: Floats, period: float) -> float:
 def _where_both(leader: Floats, follower: Floats) -> tuple[Floats, Floats]:
     both = np.isfinite(leader + follower)
     return leader[both], follower[both]
+
+
+def _peak_times(times: Floats, signal: Floats, prominence: float) -> Floats:
+    # Where the arm pauses at a peak, its highest sample is wherever the tremor puts it.
+    peaks = find_peaks(signal, prominence=prominence, width=0, rel_height=_PEAK_TOP)[1]
+    middles = (peaks["left_ips"] + peaks["right_ips"]) / 2
+    return np.sort(np.interp(middles, np.arange(len(times)), times))
 
 
 def _nearest(ascending: Floats, values: Floats) -> NDArray[np.intp]:

@@ -5,6 +5,7 @@ import math
 from base64 import b64encode
 from collections.abc import Iterable, Sequence
 from html import escape
+from pathlib import PurePath
 from typing import Any, NamedTuple
 
 from .plots import joints_plot, paths_plot
@@ -55,7 +56,10 @@ def to_html(report: Report) -> str:
     recordings, mean = report.recordings, report.mean
     runs = {run.name: run for run in report.plotted}
     single = len(recordings) == 1
-    title = recordings[0]["name"] if single else f"Means of {len(recordings)} recordings"
+    folder = _common_folder([scores["name"] for scores in recordings])
+    names = [scores["name"].removeprefix(folder) for scores in recordings]
+    where = f" in {folder}" if folder else ""
+    title = recordings[0]["name"] if single else f"Means of {len(recordings)} recordings{where}"
     setup = "".join(_tag("dt", key) + _tag("dd", value) for key, value in report.setup.items())
     parts = [
         _tag("h1", "How well the arm follows"),
@@ -67,10 +71,14 @@ def to_html(report: Report) -> str:
     if single:
         parts += _details(recordings[0], runs.get(title))
     else:
-        parts += [*_joints(mean, None), *_paths(mean, None), *_overview(recordings, len(runs))]
+        parts += [
+            *_joints(mean, None),
+            *_paths(mean, None),
+            *_overview(names, recordings, len(runs)),
+        ]
         for number, scores in enumerate(recordings):
             run = runs.get(scores["name"])
-            summary = _tag("summary", scores["name"] + (" (with plots)" if run else ""))
+            summary = _tag("summary", names[number] + (" (with plots)" if run else ""))
             body = "\n".join(_details(scores, run))
             parts.append(f'<details>{summary}<div id="r{number}">{body}</div></details>')
     body = "\n".join(parts)
@@ -102,6 +110,13 @@ def figure_text(value: Cell) -> str:
         return "\N{EN DASH}"
     decimals = 0 if abs(value) >= 99.95 else 1 if abs(value) >= 9.995 else 2
     return f"{round(value, decimals) + 0.0:.{decimals}f}"
+
+
+def _common_folder(paths: Sequence[str]) -> str:
+    folders = (f"{folder}/" for folder in PurePath(paths[0]).parents)
+    return next(
+        (folder for folder in folders if all(path.startswith(folder) for path in paths)), ""
+    )
 
 
 def _details(scores: Scores, run: Run | None) -> list[str]:
@@ -204,15 +219,15 @@ def _limits(scores: Scores) -> list[str]:
     return [*_heading("Limits"), table, _tag("p", others)]
 
 
-def _overview(recordings: Sequence[Scores], plotted: int) -> list[str]:
+def _overview(names: Sequence[str], recordings: Sequence[Scores], plotted: int) -> list[str]:
     rows = [
         (
-            scores["name"],
+            name,
             *headline(scores).values(),
             scores["gaps"]["any_marker"]["count"],
             sum(sum(frames.values()) for frames in scores["limits"].get("hits", {}).values()),
         )
-        for scores in recordings
+        for name, scores in zip(names, recordings, strict=True)
     ]
     header = ("Recording", *headline(recordings[0]), "Gaps", "Limit hits")
     which = f"The {plotted} with the largest arm error have plots."

@@ -10,8 +10,8 @@ ABOUT = {
     "Paths": (
         "Elbow and wrist from the shoulder, in the trunk's frame, with the robot's segments scaled "
         "to the person's. DTW is the mean-centred warping distance, summed over the frames and "
-        "divided by their number. Peak latency is the mean delay of paired peaks; a pause at the "
-        "top of a movement makes it uncertain, so trust the lag more."
+        "divided by their number. Peak latency is the mean delay of paired peaks, each timed at "
+        "the middle of its top tenth."
     ),
     "Gaps": (
         "The arm does not follow frames that are not trusted. Errors are known only where the "

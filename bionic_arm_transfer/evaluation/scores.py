@@ -135,8 +135,9 @@ def _path_scores(run: Run, person: Floats, robot: Floats) -> Scores:
 def _gap_scores(run: Run) -> Scores:
     during, trusted, period = run.hidden.any(axis=1), run.estimate.trusted, run.period
     errors = np.degrees(run.estimate.angles - run.reference)
-    worst = np.abs(errors[during & trusted]).max(axis=1)
-    worst = worst[np.isfinite(worst)]
+    # In a natural gap the reference holds just the joints that the gap does not touch.
+    scored = during & np.isfinite(run.reference).all(axis=1)
+    worst = np.abs(errors[scored & trusted]).max(axis=1)
     p99, most = np.percentile(worst, [99, 100]).tolist() if len(worst) else (math.nan, math.nan)
     return {
         "markers": {
@@ -147,7 +148,7 @@ def _gap_scores(run: Run) -> Scores:
         "any_marker": _stretch_scores(during, period),
         "untrusted": _stretch_scores(~trusted, period),
         "trusted_percent": 100 * float(trusted[during].mean()) if during.any() else math.nan,
-        "rmse_deg": metrics.rms(errors[during]),
+        "rmse_deg": metrics.rms(errors[scored]),
         "trusted_worst_joint_p99_deg": p99,
         "trusted_worst_joint_max_deg": most,
     }

@@ -89,6 +89,11 @@ class Evaluation:
         else:
             if not self._simulate:
                 robot = self._runner.recorded(path, track.times, robot, person)
+        if robot.limits.get("stops") and not robot.recorded:
+            self._note(
+                f"{path}: the arm stopped for lost input, and was engaged again at once. Its "
+                "errors include the slow ramp-in that follows each stop."
+            )
         paths = person_paths(reference, person)
         return Run(str(path), reference, estimate, hidden_markers(track), paths, robot)
 

@@ -67,7 +67,7 @@ def read_trials(
             if path.resolve() in named:
                 raise
             refusals.append(refusal)
-            notify(f"Passed over {_first_sentence(refusal)}")
+            notify(f"Passed over: {_first_sentence(refusal)}")
             continue
         stored = stored_calibration(path, config.recording.topic)
         job = given or (own_calibration if stored else job_for(path.parent))

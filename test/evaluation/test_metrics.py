@@ -38,9 +38,15 @@ def test_dtw_is_equation_18_after_removing_the_means():
 
 
 def test_peak_latency_is_the_mean_delay_and_survives_a_stray_peak():
-    assert peak_latency(TIMES, wave(), wave(0.11)) == pytest.approx((0.11, 3))
+    assert peak_latency(TIMES, wave(), wave(0.11)) == pytest.approx((0.11, 3), abs=2e-3)
     stray = wave(0.11) + np.exp(-(((TIMES - 2.3) / 0.05) ** 2))
-    assert peak_latency(TIMES, wave(), stray) == pytest.approx((0.11, 3))
+    assert peak_latency(TIMES, wave(), stray) == pytest.approx((0.11, 3), abs=2e-3)
+
+
+def test_peak_latency_holds_where_the_arm_pauses_at_the_top():
+    tremor = np.random.default_rng(0).normal(0, 0.002, (2, len(TIMES)))
+    leader, follower = np.minimum([wave(), wave(0.03)], 0.4) + tremor
+    assert peak_latency(TIMES, leader, follower) == pytest.approx((0.03, 3), abs=2e-3)
 
 
 @pytest.mark.parametrize("delay", [0.0, 0.004, 0.117, -0.05])

@@ -56,7 +56,7 @@ def test_every_measure_of_delay_sees_slower_servos(recording):
     )
     before, after = quick["paths"]["elbow"]["z"], slow["paths"]["elbow"]["z"]
     assert after["lag_ms"] - before["lag_ms"] == pytest.approx(50, abs=3)
-    assert after["peak_latency_ms"] - before["peak_latency_ms"] == pytest.approx(50, abs=25)
+    assert after["peak_latency_ms"] - before["peak_latency_ms"] == pytest.approx(50, abs=5)
 
 
 def test_hidden_markers_are_counted_and_stop_an_arm_that_needs_them(recording):

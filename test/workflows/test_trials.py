@@ -40,7 +40,7 @@ def test_other_files_are_passed_over_in_a_folder_and_refused_by_name(tmp_path):
     table = tmp_path / "angles_deg.csv"
     table.write_text("frame,elbow_flexion\n1,20\n2,21\n")
     trials, notes = read(tmp_path)
-    assert len(trials) == 1 and f"Passed over {table}" in notes
+    assert len(trials) == 1 and f"Passed over: {table}" in notes
     with pytest.raises(InputError, match="angles_deg"):
         read(tmp_path, table)
     (tmp_path / "take_cup.trc").unlink()
