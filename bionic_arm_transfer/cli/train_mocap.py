@@ -21,6 +21,9 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="REC",
         help="one calibration for all recordings (default: each folder's own)",
     )
+    parser.add_argument(
+        "--simulated", type=int, default=0, metavar="N", help="also train on N simulated people"
+    )
     options.add_setting(parser, "--seed", "swarm.seed", help="the same seed gives the same model")
     options.add_setting(parser, "--jobs", "swarm.jobs", help="threads (default: one a core)")
     options.add_setting(
@@ -36,7 +39,13 @@ def run(arguments: Namespace) -> None:
     config = options.config_from(arguments)
     with progress_bar("Training") as progress:
         scores = train_mocap(
-            arguments.recordings, arguments.out, config, progress, arguments.calibration, notify
+            arguments.recordings,
+            arguments.out,
+            config,
+            progress,
+            arguments.calibration,
+            notify,
+            arguments.simulated,
         )
     print(f"Saved {arguments.out}. Its scores on the people or trials left out:")
     for name, value in scores.items():

@@ -5,13 +5,16 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
+from ..errors import InputError
 from ..learning.model_file import check_output
 from ..mocap.training import Trial, train
 from ..samples import Progress, ignore_progress
 from ..settings.config import Config
+from .simulated_trials import simulated_trials
 from .trials import read_trials
 
 _READING = 0.1  # Its share of the progress.
+_MOST_SIMULATED = 500
 
 
 def train_mocap(
@@ -21,6 +24,7 @@ def train_mocap(
     progress: Progress = ignore_progress,
     calibration: Path | None = None,
     notify: Callable[[str], None] = lambda sentence: None,
+    simulated: int = 0,
 ) -> dict[str, Any]:
     """Train a model, save it, and return its scores on the people or trials left out.
 
@@ -31,7 +35,10 @@ def train_mocap(
         progress: Told the fraction done.
         calibration: One calibration for all recordings, instead of each folder's own.
         notify: Takes a sentence for each file passed over and each thing assumed.
+        simulated: How many simulated people to train on as well.
     """
+    if not 0 <= simulated <= _MOST_SIMULATED:
+        raise InputError(f"Ask for 0 to {_MOST_SIMULATED} simulated people, not {simulated}.")
     check_output(output)
     found = list(
         read_trials(recordings, config, calibration, notify, lambda done: progress(_READING * done))
@@ -44,6 +51,7 @@ def train_mocap(
         Trial(recording.track, recording.calibration, str(name.parent), str(name))
         for recording, name in zip(found, names, strict=True)
     ]
+    trials += simulated_trials(simulated)
     model = train(trials, config.swarm, lambda done: progress(_READING + (1 - _READING) * done))
     model.save(output)
     return dict(model.scores)

@@ -35,6 +35,11 @@ def test_a_shipped_model_is_never_overwritten(command, people):
     assert "shipped model" in result.stderr
 
 
+def test_simulated_people_can_be_added(people, tmp_path):
+    train_mocap([people / "p0"], tmp_path / "a.npz", overridden(Config(), QUICK), simulated=1)
+    assert len(MocapModel.load(tmp_path / "a.npz").description["trials"]) > 5
+
+
 def test_one_trial_is_too_few(command, people, tmp_path):
     result = command("train", "mocap", people / "p0", "-o", tmp_path / "a.npz", status=2)
     assert "at least two trials" in result.stderr
