@@ -1,6 +1,7 @@
 """Records a graph from outside, with the settings that its nodes really run on."""
 
 import time
+from array import array
 from collections.abc import Callable
 from contextlib import closing, suppress
 from dataclasses import fields
@@ -58,6 +59,6 @@ class RecordingProbe(Probe):
         answer = self._request(GetParameters, f"{node}/get_parameters", asking, _PATIENCE)
         plain = (parameter_value_to_python(value) for value in answer.values)
         return {
-            f"{node}.{name}": value.tolist() if hasattr(value, "tolist") else value
+            f"{node}.{name}": list(value) if isinstance(value, array) else value
             for name, value in zip(names, plain, strict=False)
         }

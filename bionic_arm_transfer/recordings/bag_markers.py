@@ -20,6 +20,7 @@ from .roles import Arm, finish_arm, naming, to_roles, used_markers
 from .room import Room, find_room
 
 MARKERS_TOPIC = "mocap/markers"
+SETUP_TOPIC = "angles/setup"
 
 _POSE_SUFFIX = "/pose"
 _SAMPLED_POSES = 2000
@@ -49,7 +50,10 @@ def read_calibration(path: Path, topic: str) -> str | None:
     """Return, as JSON, the last calibration of the arm whose markers ``topic`` chooses."""
     with open_bag(path) as bag:
         cloud = bag.choose(MARKERS_TOPIC, cdr.CLOUD, topic) or ""
-        setups = read_setups(bag, "angles", within=cloud.rpartition("/mocap/")[0])
+        namespace = cloud.rpartition("/mocap/")[0]
+        names = (f"{namespace}/{SETUP_TOPIC}", f"{namespace}/recorded/{SETUP_TOPIC}")
+        topics = [found for name in names for found in bag.find(name, cdr.STRING)]
+        setups = read_setups(bag, topics[0]) if topics else []
     found = [json.dumps(setup["calibration"]) for setup in setups if setup.get("calibration")]
     if len(set(found)) > 1:
         log.warning("%s: it was calibrated anew while recording. The last one is used.", path)
@@ -81,7 +85,7 @@ def _read_markers(
 ) -> Arm:
     names = [topic.removesuffix(_POSE_SUFFIX) for topic in topics]
     given = {
-        role: f"{text}+".replace(f"{_POSE_SUFFIX}+", "+")[:-1]
+        role: "+".join(name.removesuffix(_POSE_SUFFIX) for name in text.split("+"))
         for role, text in given_markers(settings).items()
     }
     with naming(bag.path):
@@ -104,16 +108,15 @@ def _read_bodies(bag: Bag, settings: RecordingSettings, progress: Progress) -> A
         raise InputError(f"{bag.path}: rigid bodies do not show which axis is up. Give --up.")
     topics = {}
     for segment, name in settings.bodies.names.items():
-        topics[segment] = (
-            bag.choose(name, cdr.POSE, "") or bag.choose(name + _POSE_SUFFIX, cdr.POSE, "") or ""
-        )
-        if not topics[segment]:
+        topic = bag.choose(name + _POSE_SUFFIX, cdr.POSE, "") or bag.choose(name, cdr.POSE, "")
+        if topic is None:
             raise bag.lacks(f"PoseStamped topic {name}")
+        topics[segment] = topic
     streams = dict(zip(topics, _read_poses(bag, list(topics.values()), progress), strict=True))
     room = Room("m" if settings.unit == "auto" else settings.unit, settings.up)
     with naming(bag.path):
         track = assemble_track(streams, *room, settings.bodies, _second_part(progress))
-    return Arm(track, {segment: [topic] for segment, topic in topics.items()}, room)
+    return Arm(track, {role: ["the rigid bodies"] for role in ARM_ROLES}, room)
 
 
 def _read_poses(bag: Bag, topics: list[str], progress: Progress) -> list[Poses]:

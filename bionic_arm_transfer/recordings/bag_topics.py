@@ -142,10 +142,9 @@ def read_texts(bag: Bag, topic: str) -> list[str]:
         raise InputError(f"{bag.path}, topic {topic}: {problem}.") from None
 
 
-def read_setups(bag: Bag, node: str, within: str = "") -> list[dict[str, Any]]:
-    """Return what a node, "angles" or "mmg_angles", said of its calibration and model, in turn."""
-    topics = bag.find(f"{node}/setup", cdr.STRING, within)
+def read_setups(bag: Bag, topic: str) -> list[dict[str, Any]]:
+    """Return what an estimator said of its calibration and model, each time that they changed."""
     try:
-        return [dict(json.loads(text)) for topic in topics[:1] for text in read_texts(bag, topic)]
+        return [dict(json.loads(text)) for text in read_texts(bag, topic)]
     except (ValueError, TypeError, RecursionError):
-        raise InputError(f"{bag.path}, topic {topics[0]}: a message is damaged.") from None
+        raise InputError(f"{bag.path}, topic {topic}: a message is damaged.") from None

@@ -27,6 +27,7 @@ from .bag import METADATA, VERSION, VERSION_KEY
 _ROSBAG_VERSION = 8
 # Recording stops while the computer still has room to work: this many bytes, or this share.
 _RESERVE_BYTES, _RESERVE_SHARE = 100e6, 0.02
+_ROW_BYTES, _SPARE_BYTES = 64, 32_768
 _Dumper = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
 
 
@@ -68,6 +69,8 @@ class BagWriter:
             self._database = sqlite3.connect(self._file)
             self._database.executescript(f"BEGIN; {Sqlite3Writer.SQLITE_SCHEMA} COMMIT;")
             self._database.executescript("PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL")
+            # Open until the end: closing any handle of the file would release SQLite's locks.
+            self._handle = os.open(self._file, os.O_RDWR)
         self.save()
 
     @property
@@ -96,6 +99,9 @@ class BagWriter:
         """Put what was taken on the disk."""
         waiting, self._waiting = sorted(self._waiting, key=lambda row: row[1]), []
         with self._as_input_error():
+            # A disk that filled up in the middle of a checkpoint would leave the file unreadable.
+            growth = sum(2 * len(message) + _ROW_BYTES for _, _, message in waiting) + _SPARE_BYTES
+            os.posix_fallocate(self._handle, self._size(), growth)
             with self._database:
                 self._database.executemany("INSERT INTO messages VALUES (NULL, ?, ?, ?)", waiting)
             self._counts.update(topic for topic, _, _ in waiting)
@@ -115,6 +121,11 @@ class BagWriter:
         with suppress(sqlite3.Error):
             self._database.execute("PRAGMA journal_mode=DELETE")
         self._database.close()
+        os.close(self._handle)
+
+    def _size(self) -> int:
+        query = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
+        return self._database.execute(query).fetchone()[0]
 
     def _add_topic(self, name: str, kind: str) -> None:
         digest = self._types.hash_rihs01(kind)

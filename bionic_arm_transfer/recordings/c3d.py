@@ -161,7 +161,7 @@ class C3d:
         yield self.parameters.number("POINT:LONG_FRAMES", 0)
         ends = [self.parameters.numbers(f"TRIAL:ACTUAL_{end}_FIELD") for end in ("START", "END")]
         if all(len(words) == 2 and np.isfinite(words).all() for words in ends):
-            start, end = (words % _WRAP @ [1, _WRAP] for words in ends)
+            start, end = (float(words % _WRAP @ [1, _WRAP]) for words in ends)
             yield end - start + 1
 
     def _without_padding(self, frames: int) -> int:

@@ -86,7 +86,7 @@ def _doubles(cursor: _Cursor, names: list[str]) -> Layout:
 
 def _cloud(cursor: _Cursor) -> Layout:
     rows = cursor.count() * cursor.count()
-    fields: dict[str, Any] = {"names": [], "offsets": [], "formats": []}
+    fields: Any = {"names": [], "offsets": [], "formats": []}
     for _ in range(cursor.count()):
         fields["names"].append(cursor.text())
         fields["offsets"].append(cursor.count())
@@ -95,4 +95,5 @@ def _cloud(cursor: _Cursor) -> Layout:
     big_endian, step, _, size = cursor.byte(), cursor.count(), cursor.count(), cursor.count()
     if big_endian or size != rows * step:
         raise InputError("a cloud is big-endian, or its size is not that of its points")
-    return Layout(np.dtype({**fields, "itemsize": step}), rows, cursor.skip(size))
+    fields["itemsize"] = step
+    return Layout(np.dtype(fields), rows, cursor.skip(size))

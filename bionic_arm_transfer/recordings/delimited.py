@@ -211,7 +211,8 @@ def write_delimited(
         text = np.empty(step * rows.shape[1] * digits.LONGEST_NUMBER, np.uint8)
         for start in range(0, len(rows), step):
             block = np.array(rows[start : start + step], np.float64, order="C")
-            file.buffer.write(text[: digits.write_rows(block, ord(separator), decimals, text)].data)
+            size = digits.write_rows(block, ord(separator), decimals, text)
+            file.buffer.write(text[:size].tobytes())
 
 
 def _count_newlines(text: bytes) -> int:

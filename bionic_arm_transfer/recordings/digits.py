@@ -2,13 +2,12 @@
 
 from typing import NamedTuple
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
 
+from ..kernel import bare_kernel
 from ..samples import Floats
 
-bare_kernel = numba.njit(cache=True, nogil=True, error_model="numpy", _nrt=False)
 Bytes = NDArray[np.uint8]
 Integers = NDArray[np.int64]
 

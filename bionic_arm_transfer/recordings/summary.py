@@ -12,7 +12,7 @@ from ..samples import Floats
 from ..settings.recording import RecordingSettings
 from . import cdr
 from .bag import is_bag, open_bag
-from .bag_markers import MARKERS_TOPIC
+from .bag_markers import MARKERS_TOPIC, SETUP_TOPIC
 from .bag_topics import ACCELERATION_TOPIC, read_setups, read_signals
 from .c3d import C3d, is_c3d
 from .exports import NoMarkers
@@ -20,6 +20,8 @@ from .markers import open_capture, read_arm
 from .roles import Arm
 from .room import usual_length
 from .table import read_table
+
+_MMG_SETUP_TOPIC = "mmg_angles/setup"
 
 Line = tuple[str, str]
 
@@ -38,7 +40,7 @@ def describe(path: Path, settings: RecordingSettings, side: str) -> Iterator[Lin
         try:
             yield from _describe_arm(read_arm(path, settings, side), side)
         except InputError as problem:
-            yield "No arm", str(problem).removeprefix(str(path)).lstrip(":, ")
+            yield "No arm", str(problem).removeprefix(f"{path}: ")
 
 
 def _describe_file(path: Path) -> Generator[Line, None, bool]:
@@ -65,10 +67,10 @@ def _describe_bag(path: Path, settings: RecordingSettings) -> Generator[Line, No
         yield "Format", "ROS 2 bag"
         for name, (kind, messages) in sorted(bag.topics.items()):
             yield "Topic", f"{name}: {messages} of {kind.replace('/msg/', '/')}"
-        for node in ("angles", "mmg_angles"):
-            for setup in read_setups(bag, node)[-1:]:
-                calibration = " and a calibration" if setup.get("calibration") else ""
-                yield "Stored", f"{node} had the model {setup.get('model') or 'none'}{calibration}"
+        for topic in bag.find(SETUP_TOPIC, cdr.STRING) + bag.find(_MMG_SETUP_TOPIC, cdr.STRING):
+            setup = read_setups(bag, topic)[-1]
+            calibration = ", and a calibration" if setup.get("calibration") else ""
+            yield "Stored", f"{topic}: model {setup.get('model') or 'none'}{calibration}"
         accelerations = bag.find(ACCELERATION_TOPIC, cdr.CLOUD)
         has_markers = bool(bag.find(MARKERS_TOPIC) or bag.find("", cdr.POSE) or settings.topic)
     for topic in accelerations:
@@ -85,11 +87,9 @@ def _describe_arm(arm: Arm, side: str) -> Iterator[Line]:
         yield "Subject", arm.subject
     if arm.marker_set:
         yield "Marker set", f"{arm.marker_set}, {side} arm"
-    for part in dict.fromkeys([*ROLES, *arm.sources]):
-        source = "+".join(arm.sources.get(part, ()))
-        seen = np.isfinite(points[:, ROLES.index(part), 0]).mean() if part in ROLES else 0
-        share = f"seen in {seen:.1%} of frames" if seen else "never seen" if part in ROLES else ""
-        yield f"  {part}", ", ".join(filter(None, (source, share))) if source or seen else "-"
+    for role, seen in zip(ROLES, np.isfinite(points[..., 0]).mean(axis=0), strict=True):
+        source = "+".join(arm.sources.get(role, ()))
+        yield f"  {role}", f"{source}, seen in {seen:.1%} of frames" if source else "-"
     upper, lower = usual_length(points, SHOULDER, ELBOW), usual_length(points, ELBOW, WRIST)
     yield "Lengths", f"upper arm {upper:.3f} m, forearm {lower:.3f} m"
 

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 import yaml
 from rosbags.rosbag2 import Reader
+from vrpn_support import PERSON, body_poses, fitting_angles
 
 from benchmarks.captures import (
     EPOCH,
@@ -26,6 +27,7 @@ from bionic_arm_transfer.recordings.bag import open_bag
 from bionic_arm_transfer.recordings.bag_topics import read_joint_states, read_signals, read_texts
 from bionic_arm_transfer.recordings.bag_writer import BagWriter
 from bionic_arm_transfer.recordings.markers import read_markers, stored_calibration
+from bionic_arm_transfer.settings.mocap_source import BodySettings
 from bionic_arm_transfer.settings.recording import RecordingSettings
 
 TRACK = moving_arm(60)
@@ -118,6 +120,16 @@ def test_pose_topics_with_other_names_can_be_given_also_as_midpoints(tmp_path):
         check(path)
     markers = dict(zip(ROLES, topics, strict=False)) | {"Wrist": "/Marker3/pose+Marker9"}
     check(path, atol=1e-6, markers=markers)
+
+
+def test_rigid_bodies_give_the_joints_once_the_up_axis_is_given(tmp_path):
+    angles = fitting_angles()[:500]
+    poses = marker_poses(np.arange(500) / 50, body_poses(angles), ["/a/pose", "/b/pose", "/c/pose"])
+    path, bodies = write_bag(tmp_path / "bag", poses), BodySettings("a", "/b/pose", "c")
+    with pytest.raises(InputError, match="Give --up"):
+        check(path, bodies=bodies)
+    points = read_markers(path, RecordingSettings(bodies=bodies, up="z")).points
+    np.testing.assert_allclose(points[450:, ELBOW], PERSON.points(angles)[450:, ELBOW], atol=0.008)
 
 
 def test_blocks_of_samples_are_joined(tmp_path):

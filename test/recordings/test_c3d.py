@@ -71,6 +71,9 @@ def test_analog_channels_are_read_with_or_without_markers(path, points):
 def test_every_number_format_is_read(path, processor, scale):
     write_c3d(path, ROLES, POINTS * 1000, scale=scale, processor=processor)
     np.testing.assert_allclose(read_markers(path, RecordingSettings()).points, POINTS, atol=7e-5)
+    if processor != "mips":  # ezc3d cannot read it.
+        theirs = ezc3d.c3d(str(path))["data"]["points"][:3].T
+        np.testing.assert_array_equal(C3d(path).points(range(9)).points[10:], theirs[10:])
 
 
 @pytest.mark.parametrize(
