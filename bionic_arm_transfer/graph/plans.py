@@ -214,6 +214,9 @@ def _add_arm_and_services(graph: Graph, sim_time: bool = False) -> None:
         recorder = {"autostart": run.record, "settings_file": settings_file}
         graph.add_with("recorder", changed(config.recorder, recorder), sim_time)
     graph.add_with("trainer", TrainerSettings(settings_file=str(settings_file)))
+    if run.console:
+        shown = {"settings_file": settings_file, "nodes": [node.name for node in graph.nodes]}
+        graph.add_with("console", changed(config.console, shown))
 
 
 def _free_port() -> int:

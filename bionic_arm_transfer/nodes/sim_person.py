@@ -41,8 +41,8 @@ class SimPerson(StackNode[SimPersonSettings]):
         """Say what the person is doing."""
         if not self._performing:
             return Health(OK, f"Waiting for a VRPN client on port {self.settings.port}.")
-        hidden = ", ".join(self.settings.hide)
-        return Health(OK, f"Simulating: {self.settings.action}.", {"hidden": hidden})
+        values = {"action": self.settings.action, "hidden": ", ".join(self.settings.hide)}
+        return Health(OK, f"Simulating: {self.settings.action}.", values)
 
     def apply(self, settings: SimPersonSettings) -> None:
         """Change to another action, smoothly."""

@@ -12,6 +12,7 @@ from ..files import atomic_path
 from .angles import AnglesSettings
 from .base import Kind, Settings, build, changed, differences, flatten, nest, setting, walk
 from .bridge import BridgeSettings
+from .console import ConsoleSettings
 from .imu_source import ImuSourceSettings
 from .marker_filter import MarkerFilterSettings
 from .mmg_angles import MmgAnglesSettings
@@ -53,6 +54,7 @@ class Config(Settings):
     servo_driver: ServoDriverSettings = setting(ServoDriverSettings(), "")
     sim_arm: SimArmSettings = setting(SimArmSettings(), "")
     sim_person: SimPersonSettings = setting(SimPersonSettings(), "")
+    console: ConsoleSettings = setting(ConsoleSettings(), "")
     recorder: RecorderSettings = setting(RecorderSettings(), "")
     recording: RecordingSettings = setting(RecordingSettings(), "")
     swarm: SwarmSettings = setting(SwarmSettings(), "")
