@@ -14,8 +14,9 @@ COMMA := ,
 
 .PHONY: demo test lint benchmarks
 
+# At a terminal the demo runs until Ctrl-C; in a script, which cannot press that, for 20 s.
 demo: $(VENV)/.all
-	$(BIN)/bionic-arm demo $(ARGS)
+	$(BIN)/bionic-arm demo $$(test -t 0 || echo --duration 20) $(ARGS)
 
 # Live tests run one at a time, so that a neighbour's load does not trip a watchdog.
 test: $(VENV)/.dev
