@@ -1,7 +1,6 @@
 """Showing a running graph in the terminal."""
 
 import math
-import re
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
@@ -43,10 +42,10 @@ class StatusDisplay:
     def show(self, state: str, reason: str, nodes: Mapping[str, "Health"], keys: str) -> None:
         """Show the bridge's state, each node's health, and the keys that may be pressed."""
         if not self._console.is_terminal:
-            self._say_once("state", f"{state}. {reason}" if state == "starting" else state)
+            self._say_once("state", f"{state}. {reason}" if state == "starting" else state, state)
             for name, health in nodes.items():
                 if health.values or health.level > 1:
-                    self._say_once(name, health.message)
+                    self._say_once(name, health.message, health.gist)
             return
         table = Table("node", "Hz", "age, ms", "status", box=None, header_style="dim")
         for name, (level, message, values) in nodes.items():
@@ -56,8 +55,7 @@ class StatusDisplay:
         headline = Text.assemble((f" {state.upper()} ", "bold reverse"), f" {reason}")
         self._live.update(Group(headline, table, Text(keys, style="dim")), refresh=True)
 
-    def _say_once(self, name: str, message: str) -> None:
-        gist = re.sub(r"[\d.]+", "", message)
+    def _say_once(self, name: str, message: str, gist: str) -> None:
         if self._said.get(name) != gist:
             self._said[name] = gist
             self.say(f"{name}: {message}")
@@ -68,11 +66,16 @@ def summary(figures: RunFigures, reference: str) -> str:
     if not figures.commands:
         return "Summary: no command was sent, and the arm did not move."
     error = math.degrees(figures.tracking_error)
+    median, p99 = 1e3 * figures.latency(0.5), 1e3 * figures.latency(0.99)
+    latency = (
+        "not measured: two computers' clocks need not agree"
+        if math.isnan(median)
+        else f"median {median:.2f} ms, p99 {p99:.2f} ms, from capture to command"
+    )
     return (
         "Summary\n"
         f"  rate            {figures.rate:.1f} Hz ({figures.commands} commands)\n"
-        f"  latency         median {1e3 * figures.latency(0.5):.2f} ms, "
-        f"p99 {1e3 * figures.latency(0.99):.2f} ms, from capture to command\n"
+        f"  latency         {latency}\n"
         "  tracking error  "
         + (
             "not measured: the ramp-in did not end"

@@ -19,11 +19,11 @@ from ..settings.mocap_source import MocapSourceSettings
 from ..settings.player import PlayerSettings
 from ..settings.run import RunSettings
 from ..settings.trainer import TrainerSettings
+from .processes import BACKGROUND
 
 _MOCAP_CHAIN = ("mocap_source", "marker_filter", "angles")
 _MMG_CHAIN = ("mmg_source", "mmg_angles")
 _ALWAYS_NEEDED = ("sim_person", "player", "bridge", "sim_arm", "servo_driver")
-_BACKGROUND = ("trainer", "console")
 
 
 class NodePlan(NamedTuple):
@@ -31,11 +31,6 @@ class NodePlan(NamedTuple):
 
     name: str
     parameters: dict[str, Any]
-
-    @property
-    def niceness(self) -> int:
-        """How far the node steps back when the cores are busy."""
-        return 15 if self.name in _BACKGROUND else 0
 
     def controls_arm(self, source: str) -> bool:
         """Whether the arm needs this node while the bridge follows ``source``."""
@@ -50,6 +45,7 @@ class Graph:
         config: The settings in force.
         run: What was asked of this run.
         nodes: The nodes, in the order in which they start.
+        elsewhere: The nodes on another computer that these exchange angles with.
         environment: Variables for every process.
         folder: Holds the run's own files, and goes with this object.
     """
@@ -57,8 +53,14 @@ class Graph:
     config: Config
     run: RunSettings
     nodes: list[NodePlan] = field(default_factory=list)
+    elsewhere: list[str] = field(default_factory=list)
     environment: dict[str, str] = field(default_factory=dict)
     folder: TemporaryDirectory[str] = field(default_factory=TemporaryDirectory)
+
+    @property
+    def names(self) -> list[str]:
+        """The names of all nodes, wherever they run."""
+        return [*self.elsewhere, *(node.name for node in self.nodes)]
 
     def file(self, name: str) -> Path:
         """Return a path that lasts as long as the run."""
@@ -91,6 +93,11 @@ def teleop_graph(config: Config, run: RunSettings) -> Graph:
         graph.add(*_MMG_CHAIN)
     if config.imu_source.port:
         graph.add("imu_source")
+    if run.part == "sources":
+        graph.elsewhere = ["bridge"]
+        return graph
+    if run.part == "arm":
+        graph.elsewhere, graph.nodes = graph.names, []
     _add_arm_and_services(graph)
     return graph
 
@@ -171,7 +178,7 @@ def replay_graph(config: Config, run: RunSettings, notify: Callable[[str], None]
         start=run.start,
         paused=run.paused,
         clock="wall" if run.real_arm else "recording",
-        wait_for=tuple(node.name for node in graph.nodes if node.name not in _BACKGROUND),
+        wait_for=tuple(node.name for node in graph.nodes if node.name not in BACKGROUND),
     )
     graph.add_with("player", player)
     return graph
@@ -215,7 +222,7 @@ def _add_arm_and_services(graph: Graph, sim_time: bool = False) -> None:
         graph.add_with("recorder", changed(config.recorder, recorder), sim_time)
     graph.add_with("trainer", TrainerSettings(settings_file=str(settings_file)))
     if run.console:
-        shown = {"settings_file": settings_file, "nodes": [node.name for node in graph.nodes]}
+        shown = {"settings_file": settings_file, "nodes": graph.names}
         graph.add_with("console", changed(config.console, shown))
 
 

@@ -11,6 +11,9 @@ from typing import IO, Any
 
 import yaml
 
+# These nodes step back when the cores are busy, and no replay waits for them.
+BACKGROUND = ("trainer", "console")
+
 _PR_SET_PDEATHSIG = 1
 _GRACE = 1.1
 
@@ -20,10 +23,11 @@ def start_node(
     parameters: Mapping[str, Any],
     namespace: str = "",
     log: IO[Any] | None = None,
-    niceness: int = 0,
 ) -> subprocess.Popen[bytes]:
     """Start a node, with ``parameters`` by dotted name. It ends when the calling thread does."""
     line = [sys.executable, "-m", "bionic_arm_transfer.nodes", name, "--ros-args"]
+    # The starter shows each node's health itself.
+    line += ["--log-level", "warn"]
     if namespace:
         line += ["-r", f"__ns:=/{namespace.strip('/')}"]
     for key, value in parameters.items():
@@ -35,7 +39,6 @@ def start_node(
         # Ctrl-C goes to the starter alone, which then ends the nodes; one that got it while
         # Python starts up would print a traceback.
         signal.signal(signal.SIGINT, signal.SIG_IGN)
-        os.nice(niceness)
 
     return subprocess.Popen(
         line, stdin=subprocess.DEVNULL, stdout=log, stderr=log, preexec_fn=prepare

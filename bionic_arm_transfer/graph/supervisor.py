@@ -44,7 +44,7 @@ class Supervisor:
         with self._log.open("ab") as log:
             for node in self._graph.nodes:
                 self.running[node.name] = start_node(
-                    node.name, node.parameters, self._graph.run.namespace, log, node.niceness
+                    node.name, node.parameters, self._graph.run.namespace, log
                 )
         return self
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from types import FrameType
 
 from ..errors import InputError
+from ..graph.processes import BACKGROUND
 
 
 def main() -> int:
@@ -20,6 +21,8 @@ def main() -> int:
         signal.signal(number, signal.SIG_DFL)
     # A frame's arrays are tiny, and idle BLAS threads spin on the cores that the chain needs.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if name in BACKGROUND:
+        os.nice(15)
     try:
         _run(name)
     except InputError as error:
@@ -50,6 +53,9 @@ def _run(name: str) -> None:
             while running:
                 node.loop.spin_once()
         finally:
+            # At Ctrl-C, the terminal and `ros2 launch` each send a signal.
+            for number in (signal.SIGINT, signal.SIGTERM):
+                signal.signal(number, signal.SIG_IGN)
             node.close()
             node.destroy_node()
     finally:

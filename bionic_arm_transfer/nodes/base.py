@@ -1,6 +1,7 @@
 """What all nodes share: settings as parameters, health on /diagnostics, and Trigger services."""
 
 import os
+import re
 import statistics
 import time
 from collections import deque
@@ -35,6 +36,11 @@ class Health(NamedTuple):
     message: str
     values: Mapping[str, Any] = MappingProxyType({})
 
+    @property
+    def gist(self) -> str:
+        """The message without its numbers, to tell news from a counter that runs."""
+        return re.sub(r"[\d.]+", "", self.message)
+
 
 class StackNode(Node, Generic[Kind]):
     """Base of the nodes. Each node's module names its class ``NODE`` for ``nodes.__main__``.
@@ -61,6 +67,7 @@ class StackNode(Node, Generic[Kind]):
 
         self.loop = Loop(self)
         self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", qos.PUBLISH)
+        self._logged = ""
         self._frames = 0
         self._recent: deque[tuple[float, float]] = deque(maxlen=100)
         self._simulated_time = bool(self.get_parameter("use_sim_time").value)
@@ -105,7 +112,10 @@ class StackNode(Node, Generic[Kind]):
 
     def report_health(self) -> None:
         """Publish the node's health now."""
-        level, message, values = self.health()
+        level, message, values = health = self.health()
+        if health.gist != self._logged:
+            self._logged = health.gist
+            self.get_logger().info(message)
         values = {**values, **self._throughput(), "pid": os.getpid()}
         report = DiagnosticArray(
             status=[to_status(self.get_fully_qualified_name(), level, message, values)]

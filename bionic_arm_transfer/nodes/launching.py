@@ -97,7 +97,6 @@ def _node(graph: Graph, node: NodePlan) -> Node:
         executable=f"{node.name}_node",
         namespace=graph.run.namespace,
         parameters=[_parameter_file(graph, node)],
-        prefix=f"nice -n {node.niceness}" if node.niceness else None,
         output="screen",
         on_exit=on_exit,
     )
