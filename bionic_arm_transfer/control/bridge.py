@@ -167,6 +167,8 @@ class Bridge:
     ) -> None:
         """Take the arm's measured positions, and stop if they do not follow the commands."""
         self._check(now)
+        # A replay's clock may stand still, and the arm's stamps with it.
+        stamp = 0.0 if self._replay else stamp
         if self._arm.receive(stamp, joints, positions, now) and self.following and self._placed:
             time = now + self._skew
             since = -math.inf if self._replay else time - _FOLLOWING_TIME

@@ -18,17 +18,16 @@ from .retarget_mapping import Mapping
 from .robot import Robot
 
 # Rounded times and positions must not seem to exceed a limit either.
-_LIMIT_SHARE = 0.98
+_LIMIT_SHARE = 0.995
 
-# The rows of ``Follower.waypoints``: the plan's two trajectory points.
-LEAD_END, GOAL, REST = range(3)
+_LEAD_END, _GOAL, _REST = range(3)
 
 
 class Follower:
     """Holds the plan in force and replaces it with each frame. Times are seconds of any one clock.
 
     Attributes:
-        waypoints: The plan's ``LEAD_END`` positions, ``GOAL`` velocities and ``REST`` positions.
+        waypoints: The plan's positions and velocities at the lead's end, and its rest, (3, 7).
         started: When the plan started.
         duration: How long the plan lasts, lead and tail.
         kernel_arguments: The first arguments of ``follow_angles``.
@@ -46,7 +45,7 @@ class Follower:
         self._plans = np.zeros(HISTORY, PLAN)
         limits = self._motion["limits"]
         limits["lower"], limits["upper"] = robot.lower, robot.upper
-        limits["velocity"] = 0.995 * robot.velocity
+        limits["velocity"] = _LIMIT_SHARE * robot.velocity
         # The lead must be able to let go of any acceleration within the jerk limit.
         limits["acceleration"] = _LIMIT_SHARE * np.minimum(
             robot.acceleration, robot.jerk * LEAD / 3
@@ -157,9 +156,9 @@ class Follower:
 @kernel
 def _export(plan: Record, waypoints: Floats) -> float:
     for joint in range(JOINT_COUNT):
-        waypoints[LEAD_END, joint] = plan.lead_end[joint]
-        waypoints[GOAL, joint] = plan.goal[joint]
-        waypoints[REST, joint] = plan.rest[joint]
+        waypoints[_LEAD_END, joint] = plan.lead_end[joint]
+        waypoints[_GOAL, joint] = plan.goal[joint]
+        waypoints[_REST, joint] = plan.rest[joint]
     return LEAD + plan.tail
 
 

@@ -53,9 +53,10 @@ MOTION = np.dtype(
 )
 
 # Seconds by which the arm is let trail its target: a little lag avoids amplifying noise.
-_LAG = 0.003
+_LAG = 0.004
 # Proposals keep inside the limits, so that the proof seldom has to refuse one.
-_SPEED_SHARE = 0.985
+_VELOCITY_SHARE = 0.995
+_JOINT_SPEED_SHARE = 0.97
 _POINT_SPEED_SHARE = 0.94
 _BRAKING_SHARE = 0.38
 _LIMIT_GAP = 1e-3
@@ -134,6 +135,11 @@ def _speed_caps(motion: Record) -> tuple[float, float]:
 
 
 @kernel
+def _cruising_speed(limits: Record, joint: int, joint_cap: float) -> float:
+    return min(_VELOCITY_SHARE * limits.velocity[joint], _JOINT_SPEED_SHARE * joint_cap)
+
+
+@kernel
 def _clip(value: float, low: float, high: float) -> float:
     return min(max(value, low), high)
 
@@ -154,7 +160,7 @@ def _caught_up(plan: Record, limits: Record, target: Floats, rate: Floats) -> bo
 
 @kernel
 def _approach(limits: Record, joint: int, distance: float) -> float:
-    """Return the goal velocity that covers a signed distance without overshooting it."""
+    """Return the goal velocity that covers a signed distance in time to brake."""
     braking = _BRAKING_SHARE * limits.acceleration[joint]
     if abs(distance) <= braking * GOAL_TIME**2:
         return distance / GOAL_TIME
@@ -168,7 +174,7 @@ def _aim(
     """Set the goal velocities that meet the target at the end of the lead, or approach it."""
     limits = motion.limits
     for joint in range(JOINT_COUNT):
-        top = _SPEED_SHARE * min(limits.velocity[joint], joint_cap)
+        top = _cruising_speed(limits, joint, joint_cap)
         moving = _clip(rate[joint], -2 * top, 2 * top)
         ahead = target[joint] + moving * (age + LEAD - _LAG)
         aim = _in_range(limits, joint, ahead)
@@ -192,7 +198,7 @@ def _scale_goal(plan: Record, excess: float) -> None:
 @kernel
 def _keep_joint_speed(plan: Record, limits: Record, joint_cap: float) -> None:
     for joint in range(JOINT_COUNT):
-        top = _SPEED_SHARE * min(limits.velocity[joint], joint_cap)
+        top = _cruising_speed(limits, joint, joint_cap)
         _scale_goal(plan, abs(plan.goal[joint]) / top)
 
 
