@@ -16,6 +16,8 @@ from numpy.typing import NDArray
 
 from ..samples import Floats
 
+# The spread of an enhancement node's sum over the samples, and of the biases over the nodes.
+_SUM_SPREAD = 0.7
 _BIAS_SPREAD = 0.6
 
 
@@ -131,14 +133,14 @@ def checked_arrays(
 def draw_enhancers(
     variances: Floats, reads: NDArray[np.bool_], random: np.random.Generator
 ) -> tuple[Floats, Floats]:
-    """Return ``mixing`` and ``bias`` of random nodes whose sums have about unit variance.
+    """Return ``mixing`` and ``bias`` of random nodes, which bend their inputs gently.
 
     Args:
         variances: Those of the feature nodes.
         reads: (feature nodes, new nodes), true where a new node mixes in a feature node.
         random: The source of the weights.
     """
-    spread = np.sqrt(variances @ reads)
+    spread = np.sqrt(variances @ reads) / _SUM_SPREAD
     mixing = reads * random.standard_normal(reads.shape) / np.where(spread > 0, spread, 1.0)
     return mixing, _BIAS_SPREAD * random.standard_normal(reads.shape[1])
 

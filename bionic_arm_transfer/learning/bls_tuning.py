@@ -25,11 +25,11 @@ from .sma import minimise
 Indices = NDArray[np.intp]
 
 MOST_FEATURE_NODES = 48
-MOST_ENHANCEMENT_NODES = 160
+MOST_ENHANCEMENT_NODES = 240
 
 # The ridge at the origin of the search, and by how many decades the search may move it.
 _USUAL_RIDGE = 2e-2
-_SHARED_DECADES = (-5.0, 1.0)
+_SHARED_DECADES = (-4.0, 1.0)
 _OWN_DECADES = (-1.0, 1.0)
 _PRICE_OF_DISTANCE = 4.0
 _ROWS_AT_ONCE = 4096
@@ -183,11 +183,15 @@ def _principal_axes(group: Floats) -> tuple[Floats, Floats]:
     """Return the map from a group's inputs to its feature nodes, and the nodes' variances.
 
     The inputs are normalised and projected on their principal axes. That is the linear
-    autoencoder's optimum, which Chen and Liu approach by refining random maps.
+    autoencoder's optimum, which Chen and Liu approach by refining random maps. Each axis is then
+    scaled so that its variance becomes proportional to its former spread: weak axes, such as the
+    small differences between sensors, get a say without noise taking over.
     """
     spread = group.std(axis=0)
     scale = np.divide(1.0, spread, out=np.zeros_like(spread), where=spread > 0)
     normalised = (group - group.mean(axis=0)) * scale
     variances, axes = np.linalg.eigh(normalised.T @ normalised / len(group))
     strongest = slice(None, -MOST_FEATURE_NODES - 1, -1)
-    return scale[:, None] * axes[:, strongest], variances[strongest].clip(0)
+    variances = variances[strongest].clip(1e-9)
+    evened = np.sqrt(variances) * variances.sum() / np.sqrt(variances).sum()
+    return scale[:, None] * axes[:, strongest] * np.sqrt(evened / variances), evened

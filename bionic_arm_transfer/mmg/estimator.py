@@ -16,7 +16,7 @@ from .model import MmgModel
 DEMO_MODEL = shipped("models", "mmg_demo.npz")
 
 # Two low-passes of a steady motion differ by its speed times the difference of their delays. Hz.
-_VELOCITY_CUTOFFS = (6.0, 3.0)
+_VELOCITY_CUTOFFS = (4.0, 2.0)
 
 
 class MmgEstimator:

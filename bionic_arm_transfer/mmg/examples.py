@@ -1,5 +1,6 @@
 """Pairs of streamed features and labels, which is what a model learns from."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -27,7 +28,7 @@ class Examples(NamedTuple):
         return len(self.labels) / ROWS_A_SECOND
 
 
-def join_examples(pieces: list[Examples]) -> Examples:
+def join_examples(pieces: Sequence[Examples]) -> Examples:
     """Return the rows of several recordings, one after another."""
     features, labels = zip(*pieces, strict=True)
     return Examples(join(list(features)), np.concatenate(labels))

@@ -1,13 +1,20 @@
 """Ways to take the MMG out of a whole signal, and the envelope entropy that compares them."""
 
+import math
+
 import numpy as np
 from scipy.signal import butter, hilbert, sosfiltfilt
 from scipy.special import entr
 
 from ..samples import Floats
 from .bands import mmg_band
-from .iceemdan import NOISE, centre_frequency
+from .iceemdan import NOISE, centre_frequency, iceemdan
 from .sifting import LANES, SAMPLE, sift
+
+
+def octave_modes(signal: Floats, rate: float) -> Floats:
+    """Return ICEEMDAN modes, each about an octave lower, down to limb motion; then the residue."""
+    return iceemdan(signal, modes=math.ceil(math.log2(rate / 4)))
 
 
 def eemd(

@@ -12,6 +12,8 @@ from .features import SETTLING, Features
 _LANDMARKS = 200
 # Trust ends at this many times the distance, and the level, that training reached.
 _MARGIN = 2.5
+# No direction counts as having varied less than this share of the widest, since skin creeps.
+_LEAST_SPREAD = 0.05
 _TINY = 1e-12
 
 
@@ -19,12 +21,15 @@ class Familiarity(NamedTuple):
     """What training saw.
 
     Attributes:
-        landmarks: Slow parts, (landmarks, channels), spread over all postures of the training.
+        whitening: Maps the slow part, (channels,), to a posture that varied equally in every
+            direction. Sensors that were moved show in the directions that hardly varied.
+        landmarks: Postures, (landmarks, channels), spread over all those of the training.
         reach: How far from the nearest landmark a training posture may be, shape ().
         quietest: Each channel's lowest vibration level.
         loudest: And its highest.
     """
 
+    whitening: Floats
     landmarks: Floats
     reach: Floats
     quietest: Floats
@@ -37,7 +42,8 @@ class Familiarity(NamedTuple):
         """
         level = _level(features)
         vibration = np.maximum(level / self.loudest, self.quietest / level)
-        return _distance(features.slow[:, 0], self.landmarks) / self.reach, vibration
+        postures = features.slow[:, 0] @ self.whitening
+        return _distance(postures, self.landmarks) / self.reach, vibration
 
     def quality(self, features: Features) -> Floats:
         """Return 1 for familiar rows, ``TRUSTED`` at the margin, and less beyond it."""
@@ -48,7 +54,10 @@ class Familiarity(NamedTuple):
 
 def learn_familiarity(features: Features, folds: Sequence[Fold]) -> Familiarity:
     """Describe the training rows whose filters have settled."""
-    usable, postures = features.ages >= SETTLING, features.slow[:, 0]
+    usable, slow = features.ages >= SETTLING, features.slow[:, 0]
+    variances, axes = np.linalg.eigh(np.atleast_2d(np.cov(slow[usable].T)))
+    whitening = axes / np.sqrt(np.maximum(variances, _LEAST_SPREAD**2 * variances[-1] + _TINY))
+    postures = slow @ whitening
     distances = [
         _distance(postures[usable & fold.scored], _landmarks(postures[~fold.withheld]))
         for fold in folds
@@ -58,7 +67,7 @@ def learn_familiarity(features: Features, folds: Sequence[Fold]) -> Familiarity:
     landmarks = _landmarks(postures[usable])
     reach = max(reach, _distance(postures[usable], landmarks).max(), _TINY)
     level = _level(features)[usable]
-    return Familiarity(landmarks, np.array(reach), level.min(axis=0), level.max(axis=0))
+    return Familiarity(whitening, landmarks, np.array(reach), level.min(axis=0), level.max(axis=0))
 
 
 def _level(features: Features) -> Floats:

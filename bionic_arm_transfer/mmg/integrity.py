@@ -13,8 +13,9 @@ Counts = NDArray[np.int64]
 CONSTANT_LIMIT = 0.15
 # How far a sample may be from its due time, s.
 GAP_LIMIT = 0.05
-# How far the rate may be from the model's, as a fraction, and the seconds it is measured over.
+# How far the rate may be from the model's, as a fraction.
 RATE_TOLERANCE = 0.05
+# Seconds over which the rate is measured: a wrong one must show before the filters have settled.
 _RATE_SPAN = 0.4
 # Beyond any sensor's reading in any unit, and small enough that nothing downstream overflows.
 _LARGEST = 1e12
@@ -75,7 +76,7 @@ def _watch(
         clock.time = time
         clock.span_samples += 1
         span_ended = continuous and (
-            time - clock.span_start >= _RATE_SPAN or clock.span_samples > 1.5 * _RATE_SPAN * rate
+            time - clock.span_start >= _RATE_SPAN or clock.span_samples > 1.1 * _RATE_SPAN * rate
         )
         if span_ended:
             clock.rate = clock.span_samples / (time - clock.span_start)

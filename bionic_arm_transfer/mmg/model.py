@@ -121,6 +121,7 @@ class MmgModel:
             shapes = {
                 "limits": (2, len(targets)),
                 "validation_r2": (len(targets),),
+                "whitening": (channels, channels),
                 "landmarks": (max(len(arrays["landmarks"]), 1), channels),
                 "reach": (),
                 "quietest": (channels,),
@@ -128,7 +129,7 @@ class MmgModel:
             }
             found = bls.checked_arrays(arrays, shapes)
             familiarity = Familiarity(*(found[name] for name in Familiarity._fields))
-            if min(np.min(scale) for scale in familiarity[1:]) <= 0:
+            if min(found[name].min() for name in ("reach", "quietest", "loudest")) <= 0:
                 raise ValueError("a scale is not positive")
             nothing = recipe.stream().step(np.empty(0), np.empty((0, channels)))
             inputs = sum(group.shape[1] for group in nothing.groups(recipe.inputs))

@@ -23,7 +23,7 @@ _MARGIN_SECONDS = 0.5
 # A joint that varies less is taken to have been held still, rad.
 _LEAST_MOTION = np.radians(4.0)
 # In an update, all earlier samples together weigh this share of the new ones.
-_EARLIER_SHARE = 0.05
+_EARLIER_SHARE = 0.3
 # Updates stop adding nodes here, so that a model's size and its time for a hop stay bounded.
 _MOST_NODES = 1500
 

@@ -14,7 +14,7 @@ from ..names import JOINTS
 from ..samples import Floats, Signals
 from ..settings.mmg_training import MmgTrainingSettings
 from ..settings.sim_person import SimPersonSettings
-from ..simulation.accelerometers import CHANNELS, Accelerometers
+from ..simulation.accelerometers import CHANNELS, DEMO_PLACEMENT, Accelerometers
 from ..simulation.exercises import perform_exercises
 from ..simulation.person import REST_POSE, min_jerk
 
@@ -43,7 +43,7 @@ def _session(person: int, trial: int) -> Examples:
     poses = REST_POSE + min_jerk(raised)[:, None] * (CALIBRATION_POSE - REST_POSE)
     parts = [poses, perform_exercises(person, trial, rate=RECIPE.rate)[1]]
     angles = np.vstack(parts if trial % 2 else parts[::-1])
-    readings = Accelerometers(person, trial, RECIPE.rate).step(angles)
+    readings = Accelerometers(person, trial, RECIPE.rate, DEMO_PLACEMENT).step(angles)
     signals = Signals(np.arange(len(angles)) / RECIPE.rate, readings, CHANNELS)
     return make_examples(RECIPE, signals, labelled(signals, angles))
 

@@ -1,6 +1,5 @@
 """One channel's ICEEMDAN modes as a table and a picture, beside other ways to find the MMG."""
 
-import math
 from pathlib import Path
 
 import numpy as np
@@ -8,8 +7,8 @@ from matplotlib.figure import Figure
 
 from ..errors import InputError
 from ..files import atomic_path
-from ..mmg.extraction import envelope_entropy, extract_mmg, is_mmg
-from ..mmg.iceemdan import centre_frequency, iceemdan
+from ..mmg.extraction import envelope_entropy, extract_mmg, is_mmg, octave_modes
+from ..mmg.iceemdan import centre_frequency
 from ..mmg.model import Recipe
 from ..recordings.signals import read_signal_file
 from ..recordings.table import write_table
@@ -33,8 +32,7 @@ def write_modes(recording: Path, channel: str, output: Path) -> tuple[Path, dict
         Recipe(names, rate)
         _check(values, names)
     signal = np.ascontiguousarray(values[:, 0])
-    # Each mode is about an octave below the one before; these reach down to limb motion.
-    parts = iceemdan(signal, modes=math.ceil(math.log2(rate / 4)))
+    parts = octave_modes(signal, rate)
     labels = [*(f"mode_{number}" for number in range(1, len(parts))), "residue"]
     extracted = extract_mmg(signal, parts[:-1], rate)
     entropies = {method: envelope_entropy(mmg) for method, mmg in extracted.items()}

@@ -1,0 +1,32 @@
+"""A small made-up muscle, cheaper than the simulator: it vibrates more as the elbow bends."""
+
+import numpy as np
+
+from bionic_arm_transfer.mmg.examples import make_examples
+from bionic_arm_transfer.mmg.model import Recipe
+from bionic_arm_transfer.mmg.training import train
+from bionic_arm_transfer.samples import Signals
+from bionic_arm_transfer.settings.mmg_training import MmgTrainingSettings
+
+RATE = 200.0
+RECIPE = Recipe(("tilt", "muscle"), RATE)
+QUICK = MmgTrainingSettings(population=4, iterations=2)
+
+
+def muscle(seed, seconds=20.0, offset=0.0):
+    """Return signals and labels; `offset` is the tilt of a sensor that was put on again."""
+    random = np.random.default_rng(seed)
+    times = np.arange(round(seconds * RATE)) / RATE
+    elbow = 1 + 0.7 * np.sin(1.7 * times + seed) + 0.2 * np.sin(0.6 * times)
+    tilt = 9.8 * np.cos(elbow) + offset + 0.02 * random.standard_normal(len(times))
+    vibration = (0.05 + 0.2 * elbow) * random.standard_normal(len(times))
+    signals = Signals(times, np.column_stack([tilt, vibration]), RECIPE.channels)
+    return signals, Signals(times, elbow[:, None], ("elbow_flexion",))
+
+
+def trained():
+    return train(RECIPE, ("elbow_flexion",), make_examples(RECIPE, *muscle(0, 40.0)), QUICK)
+
+
+def part(signals, rows):
+    return Signals(signals.times[rows], signals.values[rows], signals.channels)
