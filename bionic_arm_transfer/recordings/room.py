@@ -19,6 +19,8 @@ _UNIT_WORDS = {
 }
 # Further from upright than this, a trunk does not show which way is up.
 _MOST_LEAN = math.radians(40)
+# A trunk that rises by this share more along another axis contradicts the stated one.
+_CLEARLY_HIGHER = 0.3
 _SAMPLED_FRAMES = 2000
 
 
@@ -80,12 +82,13 @@ def _find_up(points: Floats32, stated: str, chosen: str) -> str:
         return chosen
     trunks = _segments(points, HIP, SHOULDER)
     trunk = np.median(trunks, axis=0) if len(trunks) else np.zeros(3)
-    for axis, height in zip("yz", trunk[1:], strict=True):
-        if height > math.cos(_MOST_LEAN) * np.linalg.norm(trunk):
-            return axis
-    if stated:
+    heights = dict(zip("yz", trunk[1:] / (np.linalg.norm(trunk) or 1.0), strict=True))
+    highest = max(heights, key=heights.__getitem__)
+    if heights[highest] > math.cos(_MOST_LEAN):
+        return highest
+    if stated and heights[highest] - heights[stated] < _CLEARLY_HIGHER:
         return stated
     raise InputError(
-        "it does not say which axis is up, and no line from hip to shoulder lies near +Y or +Z. "
+        "neither the file nor a line from hip to shoulder shows clearly which axis is up. "
         "Give --up y or --up z."
     )

@@ -38,6 +38,9 @@ def test_without_an_upright_trunk_the_file_or_the_user_must_say_what_is_up(read)
     with pytest.raises(InputError, match="Give --up y or --up z"):
         read(leaning)
     np.testing.assert_array_equal(read(leaning, up="+Y")[:, 1:], POINTS[:, 1:])
+    leaning[:, HIP] = leaning[:, SHOULDER] - (0.3, 0.25, 0)
+    with pytest.raises(InputError, match="Give --up y or --up z"):
+        read(leaning, up="+Z")
 
 
 def test_the_users_unit_corrects_a_file_that_states_a_wrong_one(read):
