@@ -4,6 +4,7 @@ import sys
 from types import SimpleNamespace
 
 import pytest
+from fuzzing import Fuzzer
 from hypothesis import settings
 
 from benchmarks.harness import DATA
@@ -56,8 +57,19 @@ def graph(tmp_path):
     running.close()
 
 
+@pytest.fixture
+def fuzz(request):
+    """Damages a parser's input. The environment may ask for more of it, and for another seed."""
+    seed = f"{request.node.name} {os.environ.get('FUZZ_SEED', '0')}"
+    fuzzer = Fuzzer(seed, float(os.environ.get("FUZZ_SECONDS", "0")))
+    yield fuzzer
+    request.node.user_properties += [("inputs", fuzzer.inputs), ("slowest", fuzzer.slowest)]
+
+
 def pytest_collection_modifyitems(items):
     for item in items:
+        if "fuzz" in item.fixturenames:
+            item.add_marker(pytest.mark.fuzz)
         if "graph" in item.fixturenames:
             item.add_marker(pytest.mark.live)
 

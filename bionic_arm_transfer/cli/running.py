@@ -132,7 +132,7 @@ class _Session:
                 refresh = time.monotonic() + _REFRESH
                 if fault := self._check_processes():
                     return fault
-                health = {node.name: monitor.health_of(node.name) for node in self._graph.nodes}
+                health = {name: monitor.health_of(name) for name in self._graph.names}
                 self._display.show(monitor.state.name, monitor.state.message, health, keys)
                 if all(name in monitor.health for name in self._supervisor.running):
                     end = min(end, time.monotonic() + duration)

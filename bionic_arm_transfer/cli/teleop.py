@@ -8,6 +8,7 @@ from . import options, running
 def add_arguments(parser: ArgumentParser) -> None:
     """Declare the command's arguments."""
     running.add_arguments(parser, ["mocap", "mmg", "fallback"])
+    running.add_run_option(parser, "part")
     options.add_method_arguments(parser)
     options.add_side_argument(parser)
 

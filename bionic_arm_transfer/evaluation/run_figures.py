@@ -18,10 +18,11 @@ class RunFigures:
         self._intervals, self._busy = 0, 0.0
         self._errors, self._squared_error = 0, 0.0
 
-    def add_command(self, sent: float, latency: float) -> None:
+    def add_command(self, sent: float, latency: float | None) -> None:
         """Note a command that was sent at ``sent``, ``latency`` seconds after its input."""
         self.commands += 1
-        self._latencies[round(latency / _LATENCY_STEP)] += 1
+        if latency is not None:
+            self._latencies[round(latency / _LATENCY_STEP)] += 1
         if sent - self._last_command < _PAUSE:
             self._intervals += 1
             self._busy += sent - self._last_command

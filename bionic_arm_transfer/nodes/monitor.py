@@ -31,6 +31,7 @@ class Monitor(Probe):
         super().__init__(graph.run.namespace)
         self.figures = RunFigures()
         self.state = DiagnosticStatus(name="starting", message="A first run compiles for a minute.")
+        self._elsewhere = graph.elsewhere
         self._faults: dict[str, str] = {}
         self._played: OrderedDict[float, float] | None = None
         self._wanted: dict[str, float] = {}
@@ -76,10 +77,12 @@ class Monitor(Probe):
         """Return what a node says, or what is known of it if it cannot speak."""
         if node in self._faults:
             return self._speak_for(node, self._faults[node])
+        remote = node in self._elsewhere
         if node not in self.health:
-            return Health(WARN, "Starting.")
+            return Health(WARN, "Waiting for the other computer." if remote else "Starting.")
         if time.monotonic() - self.heard[node] > _FROZEN_AFTER:
-            return self._speak_for(node, f"The node {node} has stopped responding.")
+            advice = " Check the other computer and the network." if remote else ""
+            return self._speak_for(node, f"The node {node} has stopped responding.{advice}")
         status = self.health[node]
         return Health(ord(status.level), status.message, status_values(status))
 
@@ -104,7 +107,8 @@ class Monitor(Probe):
         captured = stamp if self._played is None else self._played.get(stamp)
         # While it brakes, the bridge sends without new input.
         if captured is not None and stamp != self._last_stamp:
-            self.figures.add_command(self.loop.sent, self.loop.sent - captured)
+            latency = None if self._elsewhere else self.loop.sent - captured
+            self.figures.add_command(self.loop.sent, latency)
         self._last_stamp = stamp
 
     def _on_wanted(self, state: JointState) -> None:

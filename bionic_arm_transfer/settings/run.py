@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from typing import Literal
 
 from ..errors import InputError
 from .base import Settings, setting
@@ -14,6 +15,9 @@ class RunSettings(Settings):
     namespace: str = setting("", "Namespace of the nodes; a second one gives a second arm.")
     headless: bool = setting(False, "Start neither the console nor RViz.")
     record: bool = setting(False, "Record a bag from the start.")
+    part: Literal["all", "sources", "arm"] = setting(
+        "all", "On two computers, this one's half: 'sources' (up to the angles) or 'arm'."
+    )
     recording: str = setting("", "The capture file or bag to replay.")
     calibration: str = setting("", "A recording of the calibration pose, or a saved calibration.")
     rate: float = setting(1.0, "Speed of the replay; 1 is real time.", low=0.01, high=100.0)

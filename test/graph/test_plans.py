@@ -1,7 +1,7 @@
 import pytest
 
 from bionic_arm_transfer.errors import InputError
-from bionic_arm_transfer.graph.plans import demo_graph, replay_graph, teleop_graph
+from bionic_arm_transfer.graph.plans import NodePlan, demo_graph, replay_graph, teleop_graph
 from bionic_arm_transfer.settings.config import Config, overridden
 from bionic_arm_transfer.settings.run import RunSettings
 
@@ -48,3 +48,21 @@ def test_an_idle_source_is_not_part_of_the_control_chain():
     config = overridden(REAL_LAB, ["mmg_source.stream=Lab"])
     needed = {n.name for n in teleop_graph(config, RunSettings()).nodes if n.controls_arm("mmg")}
     assert needed == {"mmg_source", "mmg_angles", "bridge", "servo_driver"}
+
+
+def test_two_computers_share_the_nodes_and_know_of_each_other():
+    whole, sources, arm = (
+        teleop_graph(REAL_LAB, RunSettings(part=part)) for part in ("all", "sources", "arm")
+    )
+    assert list(parameters(sources)) == ["mocap_source", "marker_filter", "angles"]
+    assert [*parameters(sources), *parameters(arm)] == whole.names == arm.names
+    assert "angles" in parameters(arm)["console"]["nodes"]
+    assert sources.elsewhere == ["bridge"]
+
+
+def test_only_a_killed_source_is_started_again_and_not_for_ever():
+    assert NodePlan("recorder", {}).successor(-9) is None
+    assert NodePlan("mmg_source", {}).successor(2) is None
+    second = NodePlan("mmg_source", {"stream": "Lab"}).successor(-9)
+    assert second.parameters == {"stream": "Lab"}
+    assert second.successor(-9).successor(-9).successor(-9) is None
