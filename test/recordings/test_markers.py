@@ -5,13 +5,12 @@ import numpy as np
 import pytest
 
 from benchmarks.captures import marker_clouds, moving_arm, write_bag, write_c3d
+from benchmarks.exports_accuracy import WHOLE_ARMS, elbow_errors
 from bionic_arm_transfer.errors import InputError
-from bionic_arm_transfer.names import ELBOW, HIP, JOINTS, PALM1, PALM3, ROLES, SHOULDER, WRIST
+from bionic_arm_transfer.names import HIP, PALM1, PALM3, ROLES, SHOULDER, WRIST
 from bionic_arm_transfer.recordings.marker_file import read_marker_set
 from bionic_arm_transfer.recordings.markers import find_recordings, read_markers
-from bionic_arm_transfer.settings.config import Config
 from bionic_arm_transfer.settings.recording import RecordingSettings
-from bionic_arm_transfer.workflows.angles import MocapJob
 
 POINTS = moving_arm(20).points
 Y_UP = POINTS[..., [1, 2, 0]]
@@ -122,24 +121,9 @@ def test_folders_are_searched_and_a_bag_is_one_recording(tmp_path):
         find_recordings([tmp_path / "absent"])
 
 
-@pytest.mark.parametrize(
-    ("name", "subject"),
-    [
-        ("vicon_box_lift.c3d", ""),
-        ("motive_tennis_gaps.c3d", ""),
-        ("motive_two_people.c3d", "Derrick"),
-        ("motive_two_people.c3d", "Viktor"),
-        ("qualisys_running.c3d", ""),
-        ("comma_separated.trc", ""),
-    ],
-)
+@pytest.mark.parametrize(("name", "subject"), WHOLE_ARMS)
 def test_real_exports_give_the_three_point_angle_of_the_elbow(data, name, subject):
-    job = MocapJob(Config(recording=RecordingSettings(subject=subject)))
-    points = job.markers(data / "exports" / name).points
-    upper, lower = points[:, ELBOW] - points[:, SHOULDER], points[:, WRIST] - points[:, ELBOW]
-    expected = np.arctan2(np.linalg.norm(np.cross(upper, lower), axis=1), (upper * lower).sum(1))
-    elbow = job.angles(data / "exports" / name).angles[:, JOINTS.index("elbow_flexion")]
-    errors = np.degrees(abs(elbow - expected))[np.isfinite(expected)]
+    errors = elbow_errors(data / "exports" / name, subject)
     assert np.isfinite(errors).mean() > 0.95
     assert np.sqrt(np.nanmean(errors**2)) < 2
 
