@@ -9,7 +9,8 @@ from bionic_arm_transfer.names import HIP, STERNUM
 from bionic_arm_transfer.samples import Floats, MarkerTrack
 from bionic_arm_transfer.simulation.person import ACTIONS, Person
 
-PERSON = Person.random(1000)
+# Not one of the simulated people that the shipped model is trained on.
+PERSON = Person.random(500)
 
 
 def seven_markers(track: MarkerTrack) -> MarkerTrack:

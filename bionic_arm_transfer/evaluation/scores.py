@@ -133,7 +133,8 @@ def _path_scores(run: Run, person: Floats, robot: Floats) -> Scores:
 
 
 def _gap_scores(run: Run) -> Scores:
-    during, trusted, period = run.hidden.any(axis=1), run.estimate.trusted, run.period
+    during = np.asarray(run.hidden.any(axis=1))
+    trusted, period = run.estimate.trusted, run.period
     errors = np.degrees(run.estimate.angles - run.reference)
     # In a natural gap the reference holds just the joints that the gap does not touch.
     scored = during & np.isfinite(run.reference).all(axis=1)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from joblib import Parallel, delayed, parallel_config
@@ -15,6 +15,8 @@ from ..settings.swarm import SwarmSettings
 
 _TREES_PER_TASK = 10
 _CONNECT_SECONDS = 5
+
+Splitter = Literal["best", "random"]
 
 
 class Rows(NamedTuple):
@@ -29,12 +31,13 @@ class Rows(NamedTuple):
 
 
 class Growth(NamedTuple):
-    """How trees are grown: the limits of scikit-learn's ``RandomForestRegressor``."""
+    """How trees are grown, by the names of scikit-learn's ``DecisionTreeRegressor`` and forests."""
 
     max_depth: int
     max_features: int
     max_samples: int
     min_samples_leaf: int
+    splitter: Splitter
 
 
 @contextmanager
@@ -102,13 +105,14 @@ def nested_leaves(trees: Sequence[Any], depth: int) -> NDArray[np.intp]:
 def _grow_batch(
     features: Floats32, targets: Floats, growth: Growth, trees: int, seed: list[int]
 ) -> list[Any]:
-    from sklearn.ensemble import RandomForestRegressor
+    from sklearn.ensemble import ExtraTreesRegressor, RandomForestRegressor
 
     limits = growth._asdict()
     if growth.max_samples >= len(targets):
         limits["max_samples"] = None
     state = int(np.random.default_rng(seed).integers(2**31))
-    forest = RandomForestRegressor(trees, random_state=state, n_jobs=1, **limits)
+    kind = RandomForestRegressor if limits.pop("splitter") == "best" else ExtraTreesRegressor
+    forest = kind(trees, bootstrap=True, random_state=state, n_jobs=1, **limits)
     # On a Dask worker, scikit-learn would send each tree back to the cluster as a task of its own.
     with parallel_config(backend="sequential"):
         return forest.fit(features, targets if targets.shape[1] > 1 else targets[:, 0]).estimators_

@@ -16,7 +16,7 @@ from ..errors import InputError
 from ..samples import Floats, Progress, ignore_progress
 from ..settings.swarm import SwarmSettings
 from .forest import Forest, from_trees, predict, stored_bytes
-from .forest_growing import Growth, Rows, grow, nested_errors, nested_leaves, workers
+from .forest_growing import Growth, Rows, Splitter, grow, nested_errors, nested_leaves, workers
 from .pso import Optimum, maximise
 
 VALIDATION_SHARE = 0.25
@@ -50,7 +50,7 @@ class TunedForest(NamedTuple):
     """
 
     forest: Forest
-    hyperparameters: dict[str, int]
+    hyperparameters: dict[str, Any]
     validation_r2: float
     held_out: Forest
     validation: NDArray[np.bool_]
@@ -80,6 +80,7 @@ def tune_forest(
     max_bytes: float = math.inf,
     progress: Progress = ignore_progress,
     optimiser: Optimiser = maximise,
+    splitter: Splitter = "best",
 ) -> TunedForest:
     """Tune and grow a forest. The result depends on the seed, and not on who grows the trees.
 
@@ -91,13 +92,15 @@ def tune_forest(
         max_bytes: The most that the forest may take in a model file.
         progress: Told the fraction done.
         optimiser: What searches, if not the particle swarm.
+        splitter: "best" is the paper's random forest. "random" is extremely randomised trees, which
+            grow several times as fast because they sort nothing, and suit noisy targets.
     """
     rows = Rows(np.ascontiguousarray(features, np.float32), np.ascontiguousarray(targets, float))
     if not (np.isfinite(rows.features).all() and np.isfinite(rows.targets).all()):
         raise InputError("The training data holds NaN or infinity.")
     validation = split_groups(groups, swarm.seed)
     training, checking = rows.take(~validation), rows.take(validation)
-    growths, most_trees, max_leaves = _plan(rows, swarm, max_bytes)
+    growths, most_trees, max_leaves = _plan(rows, swarm, max_bytes, splitter)
     done, total = 0, (len(growths) + 1) * most_trees
 
     def grown(trees: int) -> None:
@@ -121,7 +124,9 @@ def tune_forest(
     )
 
 
-def _plan(rows: Rows, swarm: SwarmSettings, max_bytes: float) -> tuple[list[Growth], int, float]:
+def _plan(
+    rows: Rows, swarm: SwarmSettings, max_bytes: float, splitter: Splitter
+) -> tuple[list[Growth], int, float]:
     """Return how to grow the large forests, their number of trees, and the most leaves allowed.
 
     Larger leaves cost less accuracy than cutting trees short. So under a size limit the leaves are
@@ -136,7 +141,7 @@ def _plan(rows: Rows, swarm: SwarmSettings, max_bytes: float) -> tuple[list[Grow
         leaf_rows = max(round(swarm.trees[0] / fitting_trees / _LEAF_FILL), 2)
         fitting_trees *= leaf_rows * _LEAF_FILL
     tried = [max(int(share * inputs), 1) for share in _shares(swarm)]
-    growths = [Growth(swarm.depth[1], features, draws, leaf_rows) for features in tried]
+    growths = [Growth(swarm.depth[1], features, draws, leaf_rows, splitter) for features in tried]
     return growths, int(np.clip(fitting_trees, *swarm.trees)), max_leaves
 
 

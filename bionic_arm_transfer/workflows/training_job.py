@@ -65,7 +65,8 @@ class TrainingJob:
         # Before the child has the request, so that every thread it starts inherits the priority.
         os.setpriority(os.PRIO_PROCESS, self.pid, os.nice(0) + niceness)
         os.set_blocking(self._reports.fileno(), False)
-        line = json.dumps(request._replace(config=differences(request.config)), default=os.fspath)
+        kind, recordings, output, config = request
+        line = json.dumps([kind, recordings, output, differences(config)], default=os.fspath)
         with suppress(BrokenPipeError):
             self._lifeline.write(f"{line}\n".encode())
 

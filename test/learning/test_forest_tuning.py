@@ -80,6 +80,11 @@ def test_the_forest_keeps_to_its_size(max_bytes):
     assert small.validation_r2 > 0.5
 
 
+def test_random_splits_give_another_good_forest(tuned):
+    randomised = tune_forest(X, Y, GROUPS, SWARM, splitter="random")
+    assert randomised.validation_r2 > 0.93 and not same(randomised, tuned)
+
+
 def test_data_with_gaps_is_refused():
     with pytest.raises(InputError, match="NaN"):
         tune_forest(np.where(X > 1.9, np.nan, X), Y, GROUPS, SWARM)
