@@ -6,7 +6,7 @@ to start.
 
 import numpy as np
 
-from ..kernel import kernel
+from ..kernel import bare_kernel
 from .sifting import Records
 
 # Modes centred between these frequencies are muscle vibration, Hz.
@@ -50,7 +50,7 @@ def design_band_pass(low: float, high: float, rate: float) -> Records:
     return sections
 
 
-@kernel
+@bare_kernel
 def band_pass(sections: Records, value: float) -> float:
     """Filter one sample."""
     for index in range(len(sections)):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..kernel import kernel
+from ..kernel import bare_kernel
 from ..samples import Floats
 from .integrity import Counts
 
@@ -34,7 +34,7 @@ class Envelopes:
         return smooth
 
 
-@kernel
+@bare_kernel
 def _smooth(levels: Floats, ages: Counts, gains: Floats, stages: Floats, smooth: Floats) -> None:
     for row in range(len(levels)):
         for cutoff in range(len(gains) if ages[row] else 0):

@@ -13,7 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
-from ..kernel import kernel
+from ..kernel import bare_kernel
 from ..samples import Floats, Floats32
 from .sifting import LANES, SAMPLE, Records, sift
 
@@ -69,7 +69,7 @@ def window_noise(length: int, modes: int, sifts: int, seed: int = 0) -> Floats32
     return np.stack([_take_noise_mode(noise, samples, sifts, mode == 0) for mode in range(modes)])
 
 
-@kernel
+@bare_kernel
 def decompose_window(
     parts: Floats, noise: Floats32, members: int, samples: Records, sifts: int
 ) -> None:
@@ -89,7 +89,7 @@ def decompose_window(
             parts[mode, index] -= parts[mode + 1, index]
 
 
-@kernel
+@bare_kernel
 def centre_frequency(mode: Floats, rate: float) -> float:
     """Return a mode's power-weighted frequency in Hz, from its correlation at a lag of one."""
     spread = mean_and_spread(mode)[1]
@@ -102,7 +102,7 @@ def centre_frequency(mode: Floats, rate: float) -> float:
     return np.arcsin(min(half_chord, 1.0)) * rate / np.pi
 
 
-@kernel
+@bare_kernel
 def mean_and_spread(values: Floats) -> tuple[float, float]:
     """Return the mean and the standard deviation."""
     total = squares = 0.0
@@ -123,7 +123,7 @@ def _take_noise_mode(noise: Floats32, samples: Records, sifts: int, first: bool)
     return mode / np.maximum(mode.std(axis=0), 1e-12) if first else mode
 
 
-@kernel
+@bare_kernel
 def _sum_local_means(
     residue: Floats, noise: Floats32, members: int, samples: Records, sifts: int, total: Floats
 ) -> None:

@@ -1,9 +1,10 @@
 """Tells live input from lost input: a dead sensor, missing values, a gap or a wrong rate."""
 
 import numpy as np
+from numba.extending import register_jitable
 from numpy.typing import NDArray
 
-from ..kernel import kernel
+from ..kernel import bare_kernel
 from ..samples import Floats
 from .sifting import Records
 
@@ -17,15 +18,19 @@ GAP_LIMIT = 0.05
 RATE_TOLERANCE = 0.05
 # Seconds over which the rate is measured: a wrong one must show before the filters have settled.
 _RATE_SPAN = 0.4
+# Stamps jitter, so a rate that was once right is doubted only after this many wrong spans on end.
+_STRIKES = 3
 # Beyond any sensor's reading in any unit, and small enough that nothing downstream overflows.
 _LARGEST = 1e12
 
 _CLOCK = np.dtype(
-    [("time", "f8"), ("age", "i8"), ("span_start", "f8"), ("span_samples", "i8"), ("rate", "f8")]
+    [(name, "f8") for name in ("time", "span_start", "rate")]
+    + [(name, "i8") for name in ("age", "span_samples", "strikes")]
 )
 _CHANNEL = np.dtype([("value", "f8"), ("changed", "f8")])
 
 
+@register_jitable
 def rates_agree(rate: float, expected: float) -> bool:
     """Return whether a signal's rate is near enough to a model's."""
     return abs(rate / expected - 1) <= RATE_TOLERANCE
@@ -37,7 +42,7 @@ class InputWatch:
     def __init__(self, channels: tuple[str, ...], rate: float) -> None:
         self._names, self._rate = channels, rate
         self._clock = np.zeros(1, _CLOCK)
-        self._clock["time"], self._clock["rate"] = -np.inf, rate
+        self._clock["time"] = -np.inf
         self._channels = np.zeros(len(channels), _CHANNEL)
 
     def step(self, times: Floats, values: Floats) -> Counts:
@@ -55,7 +60,7 @@ class InputWatch:
         names = np.array(self._names)
         if (missing := ~(np.abs(self._channels["value"]) < _LARGEST)).any():
             return f"no values from {', '.join(names[missing])}"
-        if not rates_agree(clock["rate"], self._rate):
+        if clock["strikes"] >= _STRIKES:
             return (
                 f"samples come at {clock['rate']:.0f} Hz, but the model needs {self._rate:.0f} Hz"
             )
@@ -65,7 +70,7 @@ class InputWatch:
         return f"constant signal from {', '.join(names[constant])}: is the sensor dead?"
 
 
-@kernel
+@bare_kernel
 def _watch(
     times: Floats, values: Floats, rate: float, clocks: Records, channels: Records, ages: Counts
 ) -> None:
@@ -80,10 +85,13 @@ def _watch(
         )
         if span_ended:
             clock.rate = clock.span_samples / (time - clock.span_start)
+            clock.strikes = 0 if rates_agree(clock.rate, rate) else clock.strikes + 1
+        if not continuous:
+            clock.strikes = max(clock.strikes, _STRIKES - 1)
         if span_ended or not continuous:
             clock.span_start, clock.span_samples = time, 0
 
-        good = continuous and abs(clock.rate / rate - 1.0) <= RATE_TOLERANCE
+        good = continuous and clock.strikes < _STRIKES
         for column in range(len(channels)):
             channel, value = channels[column], values[index, column]
             if not continuous:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..kernel import kernel
+from ..kernel import bare_kernel, kernel
 from ..samples import Floats, Floats32
 from .bands import band_pass, design_band_pass, fixed_bands, mmg_band
 from .iceemdan import centre_frequency, decompose_window, mean_and_spread, window_noise
@@ -143,7 +143,7 @@ def _rectify(
                     row[FIRST_MODE + mode] = _mode_level(parts[mode], design)
 
 
-@kernel
+@bare_kernel
 def _restart(filters: Records, window: Floats, sums: Floats) -> None:
     for band in range(filters.shape[0]):
         for index in range(filters.shape[1]):
@@ -154,7 +154,7 @@ def _restart(filters: Records, window: Floats, sums: Floats) -> None:
         sums[track] = 0.0
 
 
-@kernel
+@bare_kernel
 def _mode_level(mode: Floats, design: _Design) -> float:
     """Return the newest hop's rectified mean without DC, or zero if the mode is not MMG."""
     if not design.lowest <= centre_frequency(mode, design.window_rate) <= design.highest:

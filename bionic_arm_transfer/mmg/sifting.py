@@ -15,7 +15,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from ..kernel import kernel
+from ..kernel import bare_kernel
 
 LANES = 16
 
@@ -46,7 +46,7 @@ def _new_sweep(typing_context: Any) -> Any:
     return record(), allocate
 
 
-@kernel
+@bare_kernel
 def sift(samples: Records, sifts: int) -> None:
     """Replace each lane's ``value`` by its first mode, or by zero if it does not oscillate.
 
@@ -63,7 +63,7 @@ def sift(samples: Records, sifts: int) -> None:
         _subtract_mean(samples, sweep)
 
 
-@kernel
+@bare_kernel
 def _mark_knots(samples: Records, sign: np.float32, shared: Any) -> None:
     """Set ``span`` to one at the maxima of ``sign * value``; share their number and the first."""
     sweep = _new_sweep()
@@ -84,7 +84,7 @@ def _mark_knots(samples: Records, sign: np.float32, shared: Any) -> None:
         shared.extrema[lane] += sweep.extrema[lane]
 
 
-@kernel
+@bare_kernel
 def _eliminate(samples: Records, sign: np.float32, shared: Any) -> None:
     """Run the forward half of the tridiagonal solve for a natural cubic spline.
 
@@ -123,7 +123,7 @@ def _eliminate(samples: Records, sign: np.float32, shared: Any) -> None:
         shared.height[lane] = sweep.height[lane]
 
 
-@kernel
+@bare_kernel
 def _add_envelope(samples: Records, sign: np.float32, shared: Any) -> None:
     """Substitute backwards, and add half of the spline to ``mean`` on the way."""
     sweep, last = _new_sweep(), len(samples) - 1
@@ -153,7 +153,7 @@ def _add_envelope(samples: Records, sign: np.float32, shared: Any) -> None:
             sweep.cubic[lane] = new_cubic if knot else cubic
 
 
-@kernel
+@bare_kernel
 def _subtract_mean(samples: Records, shared: Any) -> None:
     sweep = _new_sweep()
     for lane in range(LANES):

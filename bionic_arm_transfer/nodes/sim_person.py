@@ -62,9 +62,6 @@ class SimPerson(StackNode[SimPersonSettings]):
             self._send(self._due - self._start, self.now() - (time.monotonic() - self._due))
             self._due += self._timer.period
         self._timer.due = self._due
-        # Once, however many frames were made up: the outlet stamps its block with the present.
-        if self._outlet:
-            self._outlet.step(self._due - self._start, self._angles)
 
     def _send(self, elapsed: float, captured: float) -> None:
         settings = self.settings
@@ -75,6 +72,8 @@ class SimPerson(StackNode[SimPersonSettings]):
             occlusion = settings.occlusion and settings.action != "calibration"
             seen = self._cameras.see(elapsed, self._angles, settings.hide, occlusion)
             self._server.send(seen, captured)
+        if self._outlet:
+            self._outlet.step(elapsed, self._angles)
         stamp = to_stamp(captured)
         self._truth.publish(stamp, self._angles)
         self.count(stamp)

@@ -27,22 +27,24 @@ class SimulatedOutlet:
         stream.set_channel_units("m/s^2")
         self._outlet = pylsl.StreamOutlet(stream, max_buffered=1)
         self._time = -math.inf
+        self._lead = math.inf
         self._angles = np.empty(0)
 
     def step(self, time: float, angles: Floats) -> None:
-        """Send the samples since the last call, the arm having reached ``angles`` (7,) just now.
+        """Send the samples since the last call, the arm having reached ``angles`` (7,) by ``time``.
 
         Args:
-            time: Seconds, on any clock.
+            time: Seconds, on any steady clock.
             angles: Radians.
         """
+        # A call can be late but not early, so the least lead is the true one.
+        self._lead = min(self._lead, pylsl.local_clock() - time)
         if 0 < time - self._time < _LONGEST_STALL:
             times = (np.arange(math.floor(self._time * RATE), math.floor(time * RATE)) + 1) / RATE
             if len(times):
-                stamp = pylsl.local_clock() - (time - times[-1])
                 share = (times[:, None] - self._time) / (time - self._time)
                 readings = self._sensors.step(self._angles + share * (angles - self._angles))
-                self._outlet.push_chunk(readings, stamp)
+                self._outlet.push_chunk(readings, times[-1] + self._lead)
         self._time, self._angles = time, angles.copy()
 
     def close(self) -> None:

@@ -114,3 +114,9 @@ def test_a_model_of_force_cannot_drive_an_arm(model, tmp_path):
     replace(model, targets=("force",)).save(tmp_path / "force.npz")
     with pytest.raises(InputError, match="estimates force, and only joints"):
         load_model(MmgAnglesSettings(model=tmp_path / "force.npz"))
+
+
+def test_stamps_that_wander_as_a_networks_do_stay_trusted(model):
+    wander = 0.08 * (1 - np.exp(-np.maximum(SIGNALS.times - 3, 0) / 0.2))
+    track = estimate(model, SIGNALS._replace(times=SIGNALS.times + wander))
+    assert track.trusted[track.times > 0.5].all()
