@@ -161,4 +161,8 @@ class _Session:
         source = self._monitor.bridge_value("source") or self._graph.config.bridge.source
         for ending in endings:
             self._monitor.report_ended(ending.node.name, str(ending))
-        return next((ending for ending in endings if ending.node.controls_arm(source)), None)
+            if ending.node.controls_arm(source):
+                return ending
+            if successor := ending.node.successor(ending.status):
+                self._supervisor.start(successor)
+        return None

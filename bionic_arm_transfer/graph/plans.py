@@ -24,6 +24,8 @@ from .processes import BACKGROUND
 _MOCAP_CHAIN = ("mocap_source", "marker_filter", "angles")
 _MMG_CHAIN = ("mmg_source", "mmg_angles")
 _ALWAYS_NEEDED = ("sim_person", "player", "bridge", "sim_arm", "servo_driver")
+# A source that crashes again and again must not load the cores for ever.
+_MOST_RESTARTS = 3
 
 
 class NodePlan(NamedTuple):
@@ -31,10 +33,18 @@ class NodePlan(NamedTuple):
 
     name: str
     parameters: dict[str, Any]
+    restarts: int = 0
 
     def controls_arm(self, source: str) -> bool:
         """Whether the arm needs this node while the bridge follows ``source``."""
         return self.name in (*_ALWAYS_NEEDED, *(_MMG_CHAIN if source == "mmg" else _MOCAP_CHAIN))
+
+    def successor(self, status: int) -> "NodePlan | None":
+        """Return the node to start in this one's place: an idle source that was killed gets one."""
+        is_source = self.name in (*_MOCAP_CHAIN, *_MMG_CHAIN, "imu_source")
+        if is_source and status < 0 and self.restarts < _MOST_RESTARTS:
+            return self._replace(restarts=self.restarts + 1)
+        return None
 
 
 @dataclass

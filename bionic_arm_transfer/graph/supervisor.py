@@ -35,28 +35,34 @@ class Supervisor:
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
         self.running: dict[str, subprocess.Popen[bytes]] = {}
+        self._plans: dict[str, NodePlan] = {}
         self._refusals: dict[str, str] = {}
         self._log = graph.file("nodes.log")
         self._read = 0
 
     def __enter__(self) -> "Supervisor":
         os.environ.update(self._graph.environment)
-        with self._log.open("ab") as log:
-            for node in self._graph.nodes:
-                self.running[node.name] = start_node(
-                    node.name, node.parameters, self._graph.run.namespace, log
-                )
+        for node in self._graph.nodes:
+            self.start(node)
         return self
 
     def __exit__(self, *details: object) -> None:
         end_processes(self.running.values())
 
+    def start(self, node: NodePlan) -> None:
+        """Start a node that is not running."""
+        self._plans[node.name] = node
+        with self._log.open("ab") as log:
+            self.running[node.name] = start_node(
+                node.name, node.parameters, self._graph.run.namespace, log
+            )
+
     def poll(self) -> tuple[list[str], list[Ending]]:
         """Return what the nodes have printed, and which have ended, since the last call."""
         ended = [
-            node
-            for node in self._graph.nodes
-            if node.name in self.running and self.running[node.name].poll() is not None
+            self._plans[name]
+            for name, process in self.running.items()
+            if process.poll() is not None
         ]
         lines = list(self._new_lines())
         endings = []

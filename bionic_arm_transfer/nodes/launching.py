@@ -87,10 +87,13 @@ def _actions(graph: Graph) -> list[Any]:
 
 
 def _node(graph: Graph, node: NodePlan) -> Node:
-    def on_exit(event: Any, context: LaunchContext) -> Shutdown | None:
-        if node.controls_arm(graph.config.bridge.source) and not context.is_shutdown:
+    def on_exit(event: Any, context: LaunchContext) -> Shutdown | Node | None:
+        if context.is_shutdown:
+            return None
+        if node.controls_arm(graph.config.bridge.source):
             return Shutdown(reason=f"the node {node.name} ended, so the arm was stopped")
-        return None
+        successor = node.successor(event.returncode)
+        return _node(graph, successor) if successor else None
 
     return Node(
         package=PACKAGE,

@@ -16,6 +16,7 @@ from .messages import status_values, to_seconds, to_status
 from .probe import Probe
 
 _FROZEN_AFTER = 2.0
+_LAST_WORDS = 0.25  # Seconds after a node's end; what is heard later comes from its successor.
 _INPUTS_KEPT = 500
 
 
@@ -32,7 +33,7 @@ class Monitor(Probe):
         self.figures = RunFigures()
         self.state = DiagnosticStatus(name="starting", message="A first run compiles for a minute.")
         self._elsewhere = graph.elsewhere
-        self._faults: dict[str, str] = {}
+        self._faults: dict[str, tuple[str, float]] = {}
         self._played: OrderedDict[float, float] | None = None
         self._wanted: dict[str, float] = {}
         self._last_stamp = 0.0
@@ -70,13 +71,14 @@ class Monitor(Probe):
 
     def report_ended(self, node: str, cause: str) -> None:
         """Speak for a node that has ended, here and on /diagnostics."""
-        self._faults[node] = cause
+        self._faults[node] = cause, time.monotonic() + _LAST_WORDS
         self._speak_for(node, cause)
 
     def health_of(self, node: str) -> Health:
         """Return what a node says, or what is known of it if it cannot speak."""
-        if node in self._faults:
-            return self._speak_for(node, self._faults[node])
+        cause, ended = self._faults.get(node, ("", 0.0))
+        if cause and self.heard.get(node, 0.0) < ended:
+            return self._speak_for(node, cause)
         remote = node in self._elsewhere
         if node not in self.health:
             return Health(WARN, "Waiting for the other computer." if remote else "Starting.")
