@@ -112,6 +112,10 @@ def figure_text(value: Cell) -> str:
     return f"{round(value, decimals) + 0.0:.{decimals}f}"
 
 
+def _r2_text(r2: float) -> str:
+    return f"{r2:.3f}" if r2 > -1 else figure_text(r2)
+
+
 def _common_folder(paths: Sequence[str]) -> str:
     folders = (f"{folder}/" for folder in PurePath(paths[0]).parents)
     return next(
@@ -149,11 +153,7 @@ def _joints(scores: Scores, run: Run | None) -> list[str]:
         ("Live estimate", "Command", "Arm"), scores["stages"].values(), strict=True
     ):
         rows: list[Sequence[Cell]] = [
-            (
-                name,
-                "\N{EN DASH}" if math.isnan(joint["r2"]) else f"{joint['r2']:.3f}",
-                joint["rmse_deg"],
-            )
+            (name, _r2_text(joint["r2"]), joint["rmse_deg"])
             for name, joint in stage["joints"].items()
         ]
         rows += [("All joints", "", stage["rmse_deg"]), ("Lag (ms)", "", stage["lag_ms"])]
@@ -183,9 +183,15 @@ def _paths(scores: Scores, run: Run | None) -> list[str]:
 
 def _gaps(scores: Scores) -> list[str]:
     gaps = scores["gaps"]
-    if not (gaps["markers"] or gaps["untrusted"]["count"]):
+    dropouts = {"Whole frames": gaps["no_frames"]} if gaps["no_frames"]["count"] else {}
+    if not (gaps["markers"] or dropouts or gaps["untrusted"]["count"]):
         return [_tag("h2", "Gaps"), _tag("p", "No marker was hidden, and every frame is trusted.")]
-    kinds = {**gaps["markers"], "Any marker": gaps["any_marker"], "Not trusted": gaps["untrusted"]}
+    kinds = {
+        **dropouts,
+        **gaps["markers"],
+        "Any marker": gaps["any_marker"],
+        "Not trusted": gaps["untrusted"],
+    }
     lengths = [(name, *figures.values()) for name, figures in kinds.items()]
     errors = [
         ("Frames trusted (%)", gaps["trusted_percent"]),

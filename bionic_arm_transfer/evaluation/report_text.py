@@ -40,9 +40,9 @@ dd, li { margin: 0; overflow-wrap: anywhere; }
           gap: 1rem 2rem; align-items: start; }
 table { width: 100%; border-collapse: collapse; font-size: .9rem;
         font-variant-numeric: tabular-nums; }
-th, td { padding: .22rem .5rem; text-align: right; border-bottom: 1px solid #e3e7ee; }
+th, td { padding: .22rem .4rem; text-align: right; border-bottom: 1px solid #e3e7ee; }
 th { border-bottom: 2px solid #b4bcc8; vertical-align: bottom; }
-th:first-child, td:first-child { text-align: left; overflow-wrap: anywhere; }
+th:first-child, td:first-child { text-align: left; overflow-wrap: break-word; }
 .totals tr:nth-last-child(-n+2) { font-weight: 600; background: #f7f9fc; }
 table + details { margin-top: 2rem; }
 details { padding: .35rem 0; border-top: 1px solid #e3e7ee; }

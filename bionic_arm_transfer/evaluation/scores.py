@@ -13,6 +13,8 @@ from .gaps import Mask, stretches
 
 POINTS = ("elbow", "wrist")
 AXES = ("x", "y", "z")
+# A step of more than this many periods is missing frames, and not an uneven clock.
+_DROPOUT = 1.9
 
 Scores = dict[str, Any]
 
@@ -140,6 +142,7 @@ def _gap_scores(run: Run) -> Scores:
     scored = during & np.isfinite(run.reference).all(axis=1)
     worst = np.abs(errors[scored & trusted]).max(axis=1)
     p99, most = np.percentile(worst, [99, 100]).tolist() if len(worst) else (math.nan, math.nan)
+    steps = np.diff(run.estimate.times)
     return {
         "markers": {
             role: _stretch_scores(hidden, period)
@@ -147,6 +150,7 @@ def _gap_scores(run: Run) -> Scores:
             if hidden.any()
         },
         "any_marker": _stretch_scores(during, period),
+        "no_frames": _length_scores(steps[steps > _DROPOUT * period] - period),
         "untrusted": _stretch_scores(~trusted, period),
         "trusted_percent": 100 * float(trusted[during].mean()) if during.any() else math.nan,
         "rmse_deg": metrics.rms(errors[scored]),
@@ -156,7 +160,10 @@ def _gap_scores(run: Run) -> Scores:
 
 
 def _stretch_scores(mask: Mask, period: float) -> Scores:
-    lengths = np.diff(stretches(mask)) * period
+    return _length_scores(np.diff(stretches(mask)) * period)
+
+
+def _length_scores(lengths: Floats) -> Scores:
     return {
         "count": len(lengths),
         "total_s": float(lengths.sum()),

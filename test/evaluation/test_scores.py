@@ -10,6 +10,7 @@ def test_gap_errors_count_every_estimate_and_the_worst_joint_only_trusted_ones()
     times = np.arange(400) / 100
     reference = np.sin(times[:, None] + np.arange(7))
     angles, quality = reference.copy(), np.ones_like(reference)
+    times[300:] += 0.25
     hidden = np.zeros((400, len(ROLES)), bool)
     hidden[100:200, WRIST] = True
     angles[100:200, 2] += np.radians(np.repeat([7, 21], 50))
@@ -21,6 +22,7 @@ def test_gap_errors_count_every_estimate_and_the_worst_joint_only_trusted_ones()
     scores = score(Run("run", reference, estimate, hidden, paths, robot))
     gaps = scores["gaps"]
     assert gaps["markers"]["Wrist"] == pytest.approx({"count": 1, "total_s": 1, "longest_s": 1})
+    assert gaps["no_frames"] == pytest.approx({"count": 1, "total_s": 0.25, "longest_s": 0.25})
     assert gaps["untrusted"]["total_s"] == pytest.approx(0.5)
     assert (gaps["trusted_percent"], scores["trusted_percent"]) == (50, 87.5)
     assert gaps["rmse_deg"] == pytest.approx(np.sqrt((7**2 + 21**2) / 2 / 7))

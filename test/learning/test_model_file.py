@@ -84,25 +84,18 @@ def test_a_file_that_unpacks_past_the_limit_is_refused(path, monkeypatch):
         read_model(path, "toy")
 
 
-def test_mutated_files_are_read_or_refused(path):
-    random = np.random.default_rng(0)
+def test_mutated_files_are_read_or_refused(path, fuzz):
     packed = path.read_bytes()
     with zipfile.ZipFile(path) as archive:
         members = {name: archive.read(name) for name in archive.namelist()}
-
-    def mutated(content):
-        damaged = np.frombuffer(content, np.uint8).copy()
-        damaged[random.integers(len(damaged), size=2)] = random.integers(256, size=2)
-        return damaged[: random.choice([len(damaged)] * 4 + [len(damaged) // 2])].tobytes()
-
     refused = 0
-    for turn in range(400):
+    for turn in fuzz.rounds(400):
         if turn % 2:
-            path.write_bytes(mutated(packed))
+            path.write_bytes(fuzz.mutate(packed))
         else:
             # Packed again, so that the damage gets past the archive's checksums.
-            name = random.choice(list(members))
-            pack(path, members | {name: mutated(members[name])})
+            name = fuzz.chance.choice(list(members))
+            pack(path, members | {name: fuzz.mutate(members[name])})
         try:
             read_model(path, "toy")
         except InputError:
