@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..kernel import kernel
+from ..kernel import bare_kernel
 from ..names import ELBOW, OTHER_SHOULDER, PALM1, PALM2, PALM3, ROLES, SHOULDER, STERNUM, WRIST
 from ..samples import Floats
 from ..vectors import Axes, add, between, dot, norm, set_row, triad
@@ -21,14 +21,14 @@ _MARKERS = len(ROLES)
 _PALM_BITS = 1 << PALM1 | 1 << PALM2 | 1 << PALM3
 _CLEAR_ARCH = 0.006  # m
 
-# How much skin and joint play may change the distance between two markers, in m. Each is about
-# half as much again as the most seen in real trials.
+# How much skin and joint play may change the distance between two markers, in m. Each is well above
+# the most seen in real recordings.
 _PLAY = {
     (SHOULDER, ELBOW): 0.11,
     (ELBOW, WRIST): 0.06,
     **{(WRIST, palm): 0.06 for palm in (PALM1, PALM2, PALM3)},
     **dict.fromkeys(combinations((PALM1, PALM2, PALM3), 2), 0.03),
-    **dict.fromkeys(combinations((SHOULDER, STERNUM, OTHER_SHOULDER), 2), 0.1),
+    **dict.fromkeys(combinations((SHOULDER, STERNUM, OTHER_SHOULDER), 2), 0.16),
 }
 
 
@@ -75,20 +75,20 @@ def new_body(calibration: Calibration) -> Body:
     return Body(mirror(calibration.side), marker, hand, places, distances - play, distances + play)
 
 
-@kernel
+@bare_kernel
 def palm_axes(points: Floats) -> Axes:
     """Return the palm markers' frame: X from the wrist to their middle, Y towards the thumb."""
     along = add(between(points, WRIST, PALM1), between(points, WRIST, PALM2))
     return triad(add(along, between(points, WRIST, PALM3)), between(points, PALM3, PALM1))
 
 
-@kernel
+@bare_kernel
 def _arch(points: Floats) -> float:
     """Return the middle palm marker's height over the palm, which a swap of two names reverses."""
     return dot(palm_axes(points)[2], between(points, WRIST, PALM2))
 
 
-@kernel
+@bare_kernel
 def _misfit(body: Body, points: Floats, marker: int) -> float:
     """Return the share of a marker's distances to its neighbours that cannot be."""
     wrong = checked = 0
@@ -101,7 +101,7 @@ def _misfit(body: Body, points: Floats, marker: int) -> float:
     return wrong / max(checked, 1)
 
 
-@kernel
+@bare_kernel
 def drop_misfits(body: Body, points: Floats) -> int:
     """Hide the markers that are not where the others allow, and return a bit for each."""
     dropped = 0

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..errors import InputError
 from ..files import shipped
+from ..kernel import entry_point
 from ..names import ELBOW, JOINTS, ROLES, SHOULDER, STERNUM
 from ..samples import (
     FILTERED_FIELDS,
@@ -83,6 +84,8 @@ class AngleEstimator:
             forest_inputs=np.zeros(tracker.FOREST_INPUTS),
         )
         self._parts = options, body, model.gaps, model.forest, self._memory
+        nothing = np.empty(0), np.empty((0, 0, 0), np.float32), np.empty((0, 0, 0)), _NO_LOG
+        self._kernel = entry_point(tracker.track_frames, *self._parts, *nothing)
         self._worn = [role for role in range(SHOULDER, len(ROLES)) if body.marker[role] == role]
         self._latest: tuple[Floats, Floats] | None = None
 
@@ -138,7 +141,7 @@ class AngleEstimator:
     def _track(self, times: Floats, points: np.ndarray, log: Floats) -> Floats:
         frames = kernel_points(points, len(times), len(FILTERED_FIELDS))
         out = np.empty((len(times), 3, len(JOINTS)))
-        tracker.track_frames(*self._parts, times, frames, out, log)
+        self._kernel(*self._parts, times, frames, out, log)
         if len(times):
             self._latest = frames[-1], out[-1, 2]
         return out

@@ -13,12 +13,13 @@ from ..settings.angles import AnglesSettings
 from ..settings.marker_filter import MarkerFilterSettings
 from .body import new_body
 from .calibration import Calibration
+from .correction import CASES
 from .estimator import AngleEstimator, Log
 from .gaps import CHANGE_TIME, Habits
 from .kalman import MEASURED, MarkerFilter
 from .model import MocapModel
 from .pose import ANGLES, LENGTHS, PLACE, SIZE, measure_pose
-from .sight import ARM_BITS
+from .sight import is_lost
 
 # Which markers a gap hides, and how often; the rest of the time they are drawn one by one.
 _GAPS = {
@@ -28,8 +29,8 @@ _GAPS = {
     (SHOULDER,): 0.05,
     **dict.fromkeys([(PALM1,), (PALM2,), (PALM3,)], 0.025),
 }
-_GAP_SECONDS = {0.6: 0.86, 2.0: 0.1, 6.0: 0.04}
-_SECONDS_PER_ROW = 0.12
+_GAP_SECONDS = {0.65: 0.86, 2.1: 0.11, 4.0: 0.03}
+_SECONDS_PER_ROW = 0.09
 _TEMPO_SPREAD = 0.3
 _SHRINKAGE = 0.02
 # Keeps a covariance positive for what never varied in training: rad or m, and per second.
@@ -104,7 +105,7 @@ def gap_rows(takes: Sequence[Take], habits: Habits, rows: int, seed: int) -> Gap
     """Replay the takes at varied tempos with random gaps, until there are about ``rows`` rows."""
     random, model = np.random.default_rng(seed), MocapModel.blank(habits)
     parts: list[tuple[np.ndarray, ...]] = []
-    count = 0
+    lost, count = np.array([is_lost(hidden) for hidden in range(CASES)]), 0
     while count < rows:
         for index in random.permutation(len(takes)):
             trial, filtered, truth, whole = takes[index]
@@ -113,7 +114,7 @@ def gap_rows(takes: Sequence[Take], habits: Habits, rows: int, seed: int) -> Gap
             points[_random_gaps(times - times[0], points.shape[1], random), MEASURED] = 0.0
             estimator = AngleEstimator(trial.calibration, AnglesSettings(), model)
             log = estimator.log(MarkerTrack(times, points))
-            chosen = whole & (log.hidden > 0) & (log.hidden | 1 << SHOULDER != ARM_BITS)
+            chosen = whole & (log.hidden > 0) & ~lost[log.hidden]
             chosen &= np.isfinite(log.features).all(axis=1) & np.isfinite(log.solved).all(axis=1)
             chosen &= random.random(len(times)) < np.gradient(times) / _SECONDS_PER_ROW
             errors = (truth.solved - log.solved)[chosen]

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..kernel import kernel
+from ..kernel import bare_kernel
 from ..names import PALM3, ROLES, SHOULDER
 from ..samples import Floats
 from ..vectors import axes_of, row, set_row, subtract
@@ -74,21 +74,21 @@ def new_belief(body: Body) -> Belief:
     return Belief(poses, covariance, recent_spread, np.ones(3), points, slopes, spare)
 
 
-@kernel
+@bare_kernel
 def _copy(source: Floats, target: Floats) -> None:
     for i in range(SIZE):
         for j in range(SIZE):
             target[i, j] = source[i, j]
 
 
-@kernel
+@bare_kernel
 def _follow_velocity(poses: Floats, dt: float) -> None:
     for i in range(SIZE):
         unforeseen = poses[POSE, i] - poses[_BEFORE, i] - poses[VELOCITY, i] * dt
         poses[VELOCITY, i] += unforeseen / (dt + _SMOOTHING)
 
 
-@kernel
+@bare_kernel
 def observe(belief: Belief, points: Floats, angles: Floats, dt: float, smooth: bool) -> None:
     """Take a frame that shows the whole arm; ``smooth`` says that no marker has just returned."""
     poses, totals, recent = belief.poses, belief.totals, belief.recent_spread
@@ -114,7 +114,7 @@ def observe(belief: Belief, points: Floats, angles: Floats, dt: float, smooth: b
     totals[AGE] = totals[TRAVEL] = 0.0
 
 
-@kernel
+@bare_kernel
 def _start(belief: Belief, habits: Habits) -> None:
     """Begin in a gap, as if the mean pose had been seen long ago."""
     poses, totals = belief.poses, belief.totals
@@ -128,7 +128,7 @@ def _start(belief: Belief, habits: Habits) -> None:
     totals[AGE], totals[TRAVEL], totals[SOFTNESS] = math.inf, 0.0, 1.0
 
 
-@kernel
+@bare_kernel
 def _drift(belief: Belief, habits: Habits, dt: float) -> None:
     """Let time pass: the pose coasts, sinks towards the usual one, and grows less certain."""
     poses, covariance, totals = belief.poses, belief.covariance, belief.totals
@@ -146,15 +146,17 @@ def _drift(belief: Belief, habits: Habits, dt: float) -> None:
         keep[i] = 1.0 if PLACE <= i < LENGTHS else relax
         poses[_BEFORE, i] = poses[POSE, i]
         sinking = (1.0 - keep[i]) * (poses[USUAL, i] - poses[POSE, i])
-        poses[POSE, i] += coasting * poses[SEEN_VELOCITY, i] * dt + sinking
+        # What rigid markers seem to be doing among themselves is noise.
+        real = give[i] if i >= LENGTHS else 1.0
+        poses[POSE, i] += real * coasting * poses[SEEN_VELOCITY, i] * dt + sinking
     for i in range(SIZE):
         for j in range(SIZE):
-            spread = give[i] * give[j] * usual[i, j] + _RECENT_WEIGHT * recent[i, j]
+            spread = give[i] * give[j] * (usual[i, j] + _RECENT_WEIGHT * recent[i, j])
             kept = carried * (keep[i] * keep[j]) * covariance[i, j]
             covariance[i, j] = kept + CHANGE_TIME * dt * spread
 
 
-@kernel
+@bare_kernel
 def _meet(belief: Belief, marker: int, axis: int, miss: float) -> None:
     """Update the covariance, and the pose's pending change, by one measured coordinate."""
     covariance, slopes = belief.covariance, belief.slopes
@@ -180,7 +182,7 @@ def _meet(belief: Belief, marker: int, axis: int, miss: float) -> None:
             covariance[i, j] -= own * gain[j]
 
 
-@kernel
+@bare_kernel
 def _constrain(belief: Belief, body: Body, points: Floats) -> float:
     """Move the pose towards the visible markers, and return the largest turn that they ask for."""
     pose, change = belief.poses[POSE], belief.poses[_FIRST]
@@ -200,7 +202,7 @@ def _constrain(belief: Belief, body: Body, points: Floats) -> float:
     return largest
 
 
-@kernel
+@bare_kernel
 def fill(
     belief: Belief, habits: Habits, body: Body, points: Floats, dt: float, smooth: bool
 ) -> None:

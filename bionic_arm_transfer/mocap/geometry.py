@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from ..arm import AXES
-from ..kernel import kernel
+from ..kernel import bare_kernel
 from ..names import JOINTS
 from ..samples import Floats
 from ..vectors import IDENTITY, Axes, Vector, to_local, turned, wrap
@@ -16,7 +16,8 @@ FLEXION, ABDUCTION, ROTATION, ELBOW_FLEXION, PRONATION, WRIST_FLEXION, DEVIATION
 )
 JOINT_AXES = tuple(map(tuple, AXES.tolist()))
 _SHOULDER, _ELBOW, _WRIST = range(3)
-_LOWEST = tuple(np.radians([-200, -120, -270, -25, -270, -120, -180]).tolist())
+_WELL_BELOW_LEVEL = math.sin(math.radians(35.0))
+_LOWEST = tuple(np.radians([-150, -120, -270, -25, -270, -120, -180]).tolist())
 _HIGHEST = tuple(np.radians([270, 200, 270, 180, 270, 120, 180]).tolist())
 
 
@@ -25,18 +26,18 @@ def new_approach() -> Floats:
     return np.full((3, MEMORY), np.nan)
 
 
-@kernel
+@bare_kernel
 def after_joint(axes: Axes, angles: Floats, joint: int) -> Axes:
     """Return the frame beyond ``joint``, given the frame before it."""
     return turned(axes, JOINT_AXES[joint], angles[joint])
 
 
-@kernel
+@bare_kernel
 def _nearest(angle: float, previous: float) -> float:
     return angle if math.isnan(previous) else previous + wrap(angle - previous, 2 * math.pi)
 
 
-@kernel
+@bare_kernel
 def solve(
     upper_arm: Vector, forearm: Vector, hand: Axes, dt: float, approach: Floats, angles: Floats
 ) -> None:
@@ -72,16 +73,19 @@ def solve(
     angles[DEVIATION] = math.atan2(-forward, up)
 
 
-@kernel
+@bare_kernel
 def stranded(angles: Floats) -> bool:
     """Whether following by the shortest way has wound an angle out of any person's range."""
     for joint in range(len(JOINTS)):
         if angles[joint] < _LOWEST[joint] or angles[joint] > _HIGHEST[joint]:
             return True
-    return False
+    # Raised sideways past the shoulder and lowered in front, a hanging arm reads as upside down.
+    return math.cos(angles[ABDUCTION]) < 0 and (
+        math.cos(angles[ABDUCTION]) * math.cos(angles[FLEXION]) > _WELL_BELOW_LEVEL
+    )
 
 
-@kernel
+@bare_kernel
 def solve_afresh(
     upper_arm: Vector, forearm: Vector, hand: Axes, approach: Floats, angles: Floats
 ) -> None:

@@ -9,17 +9,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..kernel import kernel
+from ..kernel import bare_kernel, entry_point
 from ..names import ROLES
 from ..samples import FILTERED_FIELDS, Floats, Floats32, MarkerFrame, MarkerTrack
 from ..settings.marker_filter import MarkerFilterSettings
+from ..vectors import Vector
 
 VELOCITY, MEASURED = FILTERED_FIELDS.index("vx"), FILTERED_FIELDS.index("measured")
 START_SPEED = 3.0  # m/s, the standard deviation of a new marker's unknown velocity
 
 _MARKERS = len(ROLES)
 _NONE = -1
+_NO_ROWS = np.empty((0, _MARKERS, 3))
 _PP, _PV, _VV = range(3)  # A covariance: of position, of both, and of velocity.
+_LONGEST_FRAME = 0.05  # s
 _ROOM = 1e6  # m; beyond it a number is a sentinel, not a position
 _STAMP_SLACK = 5e-4  # s, so that the rounding of stamps cannot decide a marker's last frame
 # What a real marker may do unforeseen: accelerate (m/s2), and change a share of its velocity.
@@ -40,6 +43,7 @@ class _State(NamedTuple):
     motion: Floats  # (markers, 6): position and velocity, NaN for a marker that is not followed
     covariance: Floats  # (markers, 3)
     unseen: Floats  # Seconds since each marker was measured.
+    surprise: Floats  # How far each was then from where it was expected.
     credit: Floats  # Seconds for which a marker has had its own name, less those with another's.
     source: np.ndarray  # The row of this frame that measures each marker.
 
@@ -63,16 +67,23 @@ class MarkerFilter:
             motion=np.full((_MARKERS, 6), np.nan),
             covariance=np.zeros((_MARKERS, 3)),
             unseen=np.zeros(_MARKERS),
+            surprise=np.zeros(_MARKERS),
             credit=np.zeros(_MARKERS),
             source=np.zeros(_MARKERS, np.int64),
+        )
+        frames = np.empty((0, _MARKERS, len(FILTERED_FIELDS)), np.float32)
+        self._run = entry_point(
+            _run, self._tuning, self._state, np.empty(0), frames, frames, _NO_ROWS
         )
 
     def step(self, frame: MarkerFrame) -> MarkerFrame:
         """Filter one frame; the result has the columns ``FILTERED_FIELDS``."""
-        filtered = np.empty((_MARKERS, len(FILTERED_FIELDS)), np.float32)
-        points = kernel_points(frame.points[None], 1, 3)[0]
-        _step(self._tuning, self._state, float(frame.time), points, filtered)
-        return MarkerFrame(frame.time, filtered)
+        points = kernel_points(frame.points[None], 1, 3)
+        filtered = np.empty((1, _MARKERS, len(FILTERED_FIELDS)), np.float32)
+        self._run(
+            self._tuning, self._state, np.array([frame.time], float), points, filtered, _NO_ROWS
+        )
+        return MarkerFrame(frame.time, filtered[0])
 
     def run(self, track: MarkerTrack, smooth: bool = False) -> MarkerTrack:
         """Filter the next frames as ``step`` would; with ``smooth``, then smooth them backwards."""
@@ -80,7 +91,7 @@ class MarkerFilter:
         points = kernel_points(track.points, len(times), 3)
         filtered = np.empty((len(times), _MARKERS, len(FILTERED_FIELDS)), np.float32)
         covariances = np.empty((len(times) if smooth else 0, _MARKERS, 3))
-        _run(self._tuning, self._state, times, points, filtered, covariances)
+        self._run(self._tuning, self._state, times, points, filtered, covariances)
         if smooth:
             _smooth(self._tuning, times, filtered, covariances)
         return MarkerTrack(times, filtered)
@@ -98,8 +109,8 @@ def kernel_points(points: Floats32, frames: int, columns: int) -> Floats32:
     return np.array(points, np.float32, order="C")
 
 
-@kernel
-def _spread(tuning: _Tuning, pp: float, pv: float, vv: float, dt: float) -> tuple[float, ...]:
+@bare_kernel
+def _spread(tuning: _Tuning, pp: float, pv: float, vv: float, dt: float) -> Vector:
     """Return F P F' + Q."""
     return (
         pp + dt * (2 * pv + dt * (vv + dt * tuning.noise_pp)),
@@ -108,14 +119,14 @@ def _spread(tuning: _Tuning, pp: float, pv: float, vv: float, dt: float) -> tupl
     )
 
 
-@kernel
+@bare_kernel
 def _predict(tuning: _Tuning, state: _State, dt: float) -> None:
     motion, covariance = state.motion, state.covariance
+    # A marker that has coasted to the limit may still be measured in the frame after it.
+    longest = tuning.max_coast + _STAMP_SLACK + min(dt, _LONGEST_FRAME)
     for marker in range(_MARKERS):
         state.unseen[marker] += dt
-        if not (
-            dt >= 0 and state.unseen[marker] <= tuning.max_coast + _STAMP_SLACK + min(dt, 0.05)
-        ):
+        if not (dt >= 0 and state.unseen[marker] <= longest):
             motion[marker, 0] = np.nan
         for axis in range(3):
             motion[marker, axis] += dt * motion[marker, VELOCITY + axis]
@@ -124,7 +135,7 @@ def _predict(tuning: _Tuning, state: _State, dt: float) -> None:
         )
 
 
-@kernel
+@bare_kernel
 def _distance(motion: Floats, marker: int, points: Floats32, source: int) -> float:
     """Return how far a reported point is from where a marker is expected; NaN without either."""
     squared = 0.0
@@ -133,17 +144,19 @@ def _distance(motion: Floats, marker: int, points: Floats32, source: int) -> flo
     return math.sqrt(squared)
 
 
-@kernel
+@bare_kernel
 def _reach(tuning: _Tuning, state: _State, marker: int) -> float:
     """Return how far from its expected place a marker can really be."""
     squared_speed, unseen = 0.0, state.unseen[marker]
     for axis in range(3):
         squared_speed += state.motion[marker, VELOCITY + axis] ** 2
     unforeseen = unseen * (_SWERVE * math.sqrt(squared_speed) + _ACCELERATION * unseen / 2)
-    return tuning.outlier_distance + unforeseen + 3 * math.sqrt(state.covariance[marker, _PP])
+    # After a surprise the velocity is suspect: that measurement may have been the wrong one.
+    doubt = 3 * (math.sqrt(state.covariance[marker, _PP]) + state.surprise[marker])
+    return tuning.outlier_distance + unforeseen + doubt
 
 
-@kernel
+@bare_kernel
 def _assign(tuning: _Tuning, state: _State, points: Floats32) -> None:
     """Find the reported point of each marker: its own, a swapped one, or none."""
     motion, source = state.motion, state.source
@@ -170,7 +183,7 @@ def _assign(tuning: _Tuning, state: _State, points: Floats32) -> None:
                 break
 
 
-@kernel
+@bare_kernel
 def _update(tuning: _Tuning, state: _State, marker: int, points: Floats32, dt: float) -> None:
     motion, covariance, source = state.motion, state.covariance, state.source[marker]
     state.unseen[marker] = 0.0
@@ -178,8 +191,9 @@ def _update(tuning: _Tuning, state: _State, marker: int, points: Floats32, dt: f
         for axis in range(3):
             motion[marker, axis], motion[marker, VELOCITY + axis] = points[source, axis], 0.0
         pp, pv, vv = tuning.variance, 0.0, START_SPEED**2
-        state.credit[marker] = 0.0
+        state.surprise[marker] = state.credit[marker] = 0.0
     else:
+        state.surprise[marker] = _distance(motion, marker, points, source)
         pp, pv, vv = covariance[marker, _PP], covariance[marker, _PV], covariance[marker, _VV]
         gain, velocity_gain = pp / (pp + tuning.variance), pv / (pp + tuning.variance)
         for axis in range(3):
@@ -191,7 +205,7 @@ def _update(tuning: _Tuning, state: _State, marker: int, points: Floats32, dt: f
     covariance[marker, _PP], covariance[marker, _PV], covariance[marker, _VV] = pp, pv, vv
 
 
-@kernel
+@bare_kernel
 def _step(tuning: _Tuning, state: _State, time: float, points: Floats32, out: Floats32) -> None:
     dt, state.time[0] = time - state.time[0], time
     _predict(tuning, state, dt)
@@ -210,7 +224,7 @@ def _step(tuning: _Tuning, state: _State, time: float, points: Floats32, out: Fl
         out[marker, MEASURED] = measured
 
 
-@kernel
+@bare_kernel
 def _run(
     tuning: _Tuning,
     state: _State,
@@ -227,7 +241,7 @@ def _run(
                     covariances[frame, marker, entry] = state.covariance[marker, entry]
 
 
-@kernel
+@bare_kernel
 def _smooth(tuning: _Tuning, times: Floats, track: Floats32, covariances: Floats) -> None:
     """Run the Rauch-Tung-Striebel recursion in place, never across a marker's fresh start."""
     for frame in range(len(times) - 2, -1, -1):

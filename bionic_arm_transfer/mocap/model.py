@@ -9,14 +9,14 @@ import numpy as np
 from ..errors import InputError
 from ..learning import model_file
 from ..learning.forest import LEAF, Forest, from_arrays, to_arrays
-from .correction import FEATURE_COUNT, FEATURES, HAND_ANGLES, RISK_FEATURE_COUNT, GapModel
+from .correction import CASES, FEATURE_COUNT, FEATURES, HAND_ANGLES, RISK_FEATURE_COUNT, GapModel
 from .gaps import Habits
 from .network import Committee, blank_committee
 from .pose import ANGLES, SIZE
 from .tracker import FOREST_INPUTS
 
 KIND = "mocap"
-_LARGEST = 1e4  # No number of a sound model comes near it, and none below it can overflow.
+_LARGEST = 1e4  # No number of a sound model comes near it.
 
 Part = TypeVar("Part", Habits, Committee)
 
@@ -47,16 +47,17 @@ class MocapModel:
         """Return a model that corrects nothing and trusts no gap."""
         habits = habits or Habits(np.zeros(SIZE), np.eye(SIZE), np.eye(SIZE))
         committee = blank_committee(FEATURE_COUNT, HAND_ANGLES)
-        return cls(GapModel(habits, _stump(0.0), committee, _stump(1.0), 0.01), _stump(0.0))
+        gaps = GapModel(habits, _stump(0.0), committee, _stump(1.0), np.full(CASES, 0.01))
+        return cls(gaps, _stump(0.0))
 
     def save(self, path: Path) -> None:
         """Write the model's file."""
         gaps = self.gaps
         arrays = to_arrays(self.forest, "forest") | to_arrays(gaps.error, "error")
-        arrays |= to_arrays(gaps.risk, "risk")
+        arrays |= to_arrays(gaps.risk, "risk") | {"trusted_risks": gaps.trusted_risks}
         for name, part in (("habits", gaps.habits), ("committee", gaps.committee)):
             arrays |= {f"{name}.{key}": array for key, array in part._asdict().items()}
-        description = {**self.description, "features": FEATURES, "trusted_risk": gaps.trusted_risk}
+        description = {**self.description, "features": FEATURES}
         model_file.write_model(Path(path), KIND, description, arrays)
 
     @classmethod
@@ -71,15 +72,12 @@ class MocapModel:
         try:
             if description.get("features") != FEATURES:
                 raise InputError("The model has other features than this program. Train it again.")
-            trusted_risk = description.get("trusted_risk")
-            if not (isinstance(trusted_risk, float) and 0 < trusted_risk < 1):
-                raise InputError("The model's trusted_risk is not between 0 and 1.")
             gaps = GapModel(
                 _stored(blank.habits, "habits", arrays),
                 from_arrays(arrays, "error", FEATURE_COUNT, ANGLES),
                 _stored(blank.committee, "committee", arrays),
                 from_arrays(arrays, "risk", RISK_FEATURE_COUNT, ANGLES),
-                trusted_risk,
+                _like(blank.trusted_risks, "trusted_risks", arrays),
             )
             forest = from_arrays(arrays, "forest", FOREST_INPUTS, ANGLES)
             _check(gaps)
@@ -98,20 +96,24 @@ def _stump(value: float) -> Forest:
     return from_arrays(arrays, "stump", 1, ANGLES)
 
 
+def _like(pattern: np.ndarray, name: str, arrays: model_file.Arrays) -> np.ndarray:
+    """Return the stored array of this name, which must have the type and shape of ``pattern``."""
+    array = arrays.get(name)
+    if array is None or (array.dtype, array.shape) != (pattern.dtype, pattern.shape):
+        raise InputError(f"The model has no '{name}' of the shape {pattern.shape}.")
+    if not (np.abs(array) < _LARGEST).all():
+        raise InputError(f"The model's '{name}' holds numbers out of range.")
+    return array
+
+
 def _stored(pattern: Part, name: str, arrays: model_file.Arrays) -> Part:
-    """Return the stored arrays that have the names, types and shapes of ``pattern``'s."""
-    for key, wanted in pattern._asdict().items():
-        array = arrays.get(f"{name}.{key}")
-        if array is None or (array.dtype, array.shape) != (wanted.dtype, wanted.shape):
-            raise InputError(f"The model has no '{name}.{key}' of the shape {wanted.shape}.")
-        if not (np.abs(array) < _LARGEST).all():
-            raise InputError(f"The model's '{name}.{key}' holds numbers out of range.")
-    return type(pattern)(*(arrays[f"{name}.{key}"] for key in pattern._fields))
+    items = pattern._asdict().items()
+    return type(pattern)(*(_like(array, f"{name}.{key}", arrays) for key, array in items))
 
 
 def _check(gaps: GapModel) -> None:
     for spread in (gaps.habits.pose_spread, gaps.habits.change_spread):
         if not (np.array_equal(spread, spread.T) and np.linalg.eigvalsh(spread).min() > 0):
             raise InputError("The model's habits are not covariances.")
-    if (gaps.risk.values < 0).any() or (gaps.committee.scaling[1] <= 0).any():
+    if gaps.risk.values.min() < 0 or min(*gaps.trusted_risks, *gaps.committee.scaling[1]) <= 0:
         raise InputError("The model has a negative risk or scale.")

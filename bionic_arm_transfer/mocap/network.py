@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 from ..kernel import kernel
 from ..samples import Floats, Floats32
 
-MEMBERS = 4
+MEMBERS = 6
 _WIDTHS = (96, 48)
 _CLIP = 5.0  # Standard deviations; a network must not extrapolate far.
-_EPOCHS, _WEIGHT_DECAY = 14, 0.3
+_EPOCHS, _WEIGHT_DECAY = 12, 0.3
 
 
 class Committee(NamedTuple):

@@ -1,6 +1,6 @@
 """The paper's equations 6 to 12: unsigned angles in the room's axes, with the hip as origin."""
 
-from ..kernel import kernel
+from ..kernel import bare_kernel
 from ..names import ELBOW, HIP, PALM1, PALM2, PALM3, SHOULDER, WRIST
 from ..samples import Floats
 from ..vectors import UP, angle_between, between, cross
@@ -8,7 +8,7 @@ from ..vectors import UP, angle_between, between, cross
 _ROOM_Y = (0.0, 1.0, 0.0)
 
 
-@kernel
+@bare_kernel
 def paper_angles(points: Floats, angles: Floats) -> None:
     """Fill ``angles`` with gamma 1 to 7 for markers (roles, 3) in the room.
 

@@ -4,7 +4,7 @@ Real markers are not rigid. The shoulder shifts, the segments seem to stretch, a
 each partly in step with the joints. With these in the pose, it fixes all six markers of the arm.
 """
 
-from ..kernel import kernel
+from ..kernel import bare_kernel
 from ..names import ELBOW, JOINTS, PALM1, PALM3, SHOULDER, WRIST
 from ..samples import Floats
 from ..vectors import (
@@ -31,7 +31,7 @@ ANGLES = len(JOINTS)
 PLACE, LENGTHS, SHAPE, SIZE = ANGLES, ANGLES + 3, ANGLES + 5, ANGLES + 14
 
 
-@kernel
+@bare_kernel
 def measure_pose(points: Floats, angles: Floats, pose: Floats) -> None:
     """Fill ``pose`` from the arm's markers (roles, 3) and the angles that they give."""
     for joint in range(ANGLES):
@@ -45,7 +45,7 @@ def measure_pose(points: Floats, angles: Floats, pose: Floats) -> None:
         pose[at], pose[at + 1], pose[at + 2] = to_local(palm, between(points, WRIST, marker))
 
 
-@kernel
+@bare_kernel
 def place_markers(pose: Floats, hand: Axes, points: Floats, slopes: Floats) -> None:
     """Put the arm's markers where ``pose`` has them.
 

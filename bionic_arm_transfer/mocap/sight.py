@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..kernel import kernel
+from ..kernel import bare_kernel
 from ..names import HIP, PALM3, ROLES, SHOULDER
 from ..samples import Floats, Floats32
 from ..vectors import add, axes_of, row, set_row, subtract, to_local, to_parent
@@ -13,7 +13,7 @@ from .body import NOT_WORN, NOWHERE, Body, drop_misfits
 from .kalman import MEASURED
 from .trunk import Trunk
 
-ARM_BITS = (2 << PALM3) - (1 << SHOULDER)
+_ARM_BITS = (2 << PALM3) - (1 << SHOULDER)
 
 
 class Sight(NamedTuple):
@@ -30,7 +30,7 @@ def new_sight() -> Sight:
     return Sight(room, local, np.zeros(len(ROLES)))
 
 
-@kernel
+@bare_kernel
 def look(sight: Sight, body: Body, frame: Floats32, dt: float) -> tuple[int, int]:
     """Put the believable measurements in ``local``, still in the room but mirrored.
 
@@ -53,10 +53,16 @@ def look(sight: Sight, body: Body, frame: Floats32, dt: float) -> tuple[int, int
         hidden |= missing << role
         if misfits >> role & 1:
             set_row(room, role, NOWHERE)
-    return hidden & ARM_BITS, misfits
+    return hidden & _ARM_BITS, misfits
 
 
-@kernel
+@bare_kernel
+def is_lost(hidden: int) -> bool:
+    """Whether nothing beyond the shoulder is seen, so that any angles would be a guess."""
+    return hidden | 1 << SHOULDER == _ARM_BITS
+
+
+@bare_kernel
 def localise(sight: Sight, body: Body, trunk: Trunk, hidden: int) -> None:
     """Put the arm's markers, but for ``hidden`` ones, in the trunk's frame. Coasted ones count."""
     axes, origin = axes_of(trunk.axes), row(trunk.origin, 0)
@@ -65,7 +71,7 @@ def localise(sight: Sight, body: Body, trunk: Trunk, hidden: int) -> None:
         set_row(sight.local, role, to_local(axes, subtract((x, y * body.mirror, z), origin)))
 
 
-@kernel
+@bare_kernel
 def show(sight: Sight, body: Body, trunk: Trunk, hidden: int) -> None:
     """Put the reconstructed markers back in the room."""
     axes, origin = axes_of(trunk.axes), row(trunk.origin, 0)

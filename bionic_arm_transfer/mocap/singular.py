@@ -9,7 +9,7 @@ and the angle hardly turns: a sideways raise goes on past 90 degrees, and an elb
 
 import math
 
-from ..kernel import kernel
+from ..kernel import bare_kernel
 from ..samples import Floats
 from ..vectors import wrap
 
@@ -22,7 +22,7 @@ _SMOOTHING = 0.02  # s, of the point's velocity
 _SLOW = 0.17  # rad/s; a slower point has no path worth extrapolating
 
 
-@kernel
+@bare_kernel
 def _planned_turn(behind: float, x: float, y: float, vx: float, vy: float, dt: float) -> float:
     """Return this frame's share of the turn to the bearing at which the point leaves the cone."""
     speed = math.hypot(vx, vy) + 1e-9
@@ -34,7 +34,7 @@ def _planned_turn(behind: float, x: float, y: float, vx: float, vy: float, dt: f
     return turn * speed * dt / (to_go + speed * dt)
 
 
-@kernel
+@bare_kernel
 def _settling_turn(behind: float, distance: float, dt: float) -> float:
     """Return a turn to the exact angle: brisk at the rim or the tolerance, nil at the centre."""
     error = distance * abs(math.sin(behind))
@@ -42,7 +42,7 @@ def _settling_turn(behind: float, distance: float, dt: float) -> float:
     return behind * min(1.0, rate * dt)
 
 
-@kernel
+@bare_kernel
 def steer(previous: float, x: float, y: float, dt: float, memory: Floats) -> float:
     """Return the angle that follows ``previous`` (NaN at first) for the point (x, y)."""
     last_x, last_y, vx, vy = memory[0], memory[1], memory[2], memory[3]

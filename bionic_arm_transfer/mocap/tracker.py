@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..kernel import kernel
+from ..kernel import bare_kernel, kernel
 from ..learning.forest import Forest, predict_into
 from ..names import ELBOW, PALM3, SHOULDER, WRIST
 from ..samples import TRUSTED, Floats, Floats32
@@ -18,7 +18,7 @@ from .gaps import AGE, POSE, Belief, fill, observe
 from .geometry import ELBOW_FLEXION, FLEXION, PRONATION, solve, solve_afresh, stranded
 from .paper import paper_angles
 from .pose import ANGLES
-from .sight import ARM_BITS, Sight, localise, look, show
+from .sight import Sight, is_lost, localise, look, show
 from .trunk import Trunk, follow_trunk, forget_trunk
 
 FUSED, GEOMETRIC, FOREST = range(3)
@@ -63,7 +63,7 @@ class Memory(NamedTuple):
     forest_inputs: Floats
 
 
-@kernel
+@bare_kernel
 def _forget(memory: Memory) -> None:
     forget_trunk(memory.trunk)
     memory.belief.poses[POSE, 0] = np.nan
@@ -73,7 +73,7 @@ def _forget(memory: Memory) -> None:
         memory.forest_inputs[index] = np.nan
 
 
-@kernel
+@bare_kernel
 def _solve(memory: Memory, body: Body, dt: float, returned: bool) -> bool:
     """Solve the markers for their angles, and return whether those had to leave their branch."""
     points, angles, before = memory.sight.local, memory.joints[SOLVED], memory.joints[_BEST]
@@ -108,12 +108,12 @@ def _correct(memory: Memory, model: GapModel, hidden: int, dt: float, quality: F
         )
         joints[_RISK, joint] = max(joints[_NEW_RISK, joint], fade * joints[_RISK, joint])
         joints[_BEST, joint] += joints[_CORRECTION, joint]
-        odds = (1 / TRUSTED - 1) * joints[_RISK, joint] / model.trusted_risk
+        odds = (1 / TRUSTED - 1) * joints[_RISK, joint] / model.trusted_risks[hidden]
         quality[joint] = min(1 / (1 + odds), _COASTED if expired else 1.0)
 
 
-@kernel
-def forest_inputs(points: Floats, inputs: Floats) -> bool:
+@bare_kernel
+def _take_forest_inputs(points: Floats, inputs: Floats) -> bool:
     """Take the markers from the shoulder, keep older values for any NaN, and say if all exist."""
     complete = True
     for marker in range(ELBOW, PALM3 + 1):
@@ -153,14 +153,16 @@ def _estimate(
     elif fused:
         _correct(memory, model, hidden, dt, quality)
 
-    if forest_inputs(sight.local, memory.forest_inputs) and options.method == FOREST:
-        predict_into(forest, memory.forest_inputs, joints[_BEST])
+    complete = _take_forest_inputs(sight.local, memory.forest_inputs)
+    if options.method == FOREST:
+        if complete:
+            predict_into(forest, memory.forest_inputs, joints[_BEST])
         for joint in range(ANGLES):
             quality[joint] = _COASTED if hidden else _FOREST_QUALITY
     elif options.paper_convention:
         paper_angles(sight.room, joints[_BEST])
     joints[_BEST, ELBOW_FLEXION] -= options.elbow_zero
-    return jumped
+    return returned if options.method == FOREST or options.paper_convention else jumped
 
 
 @kernel
@@ -185,7 +187,7 @@ def track_frame(
     markers[HIDDEN] = hidden
 
     slack, jumped = 0.0, False
-    lost = hidden | 1 << SHOULDER == ARM_BITS
+    lost = is_lost(hidden)
     if lost:
         clock[LOST_FOR] += dt
     else:
@@ -194,14 +196,7 @@ def track_frame(
         jumped = _estimate(options, body, model, forest, memory, dt, returned, quality)
     for joint in range(ANGLES):
         no_markers = joint >= PRONATION and body.marker[PALM3] == NOT_WORN
-        if (
-            lost
-            or no_markers
-            or (
-                math.isnan(memory.joints[SOLVED, ELBOW_FLEXION] + best[joint])
-                and options.method != FOREST
-            )
-        ):
+        if lost or no_markers or math.isnan(best[ELBOW_FLEXION]):
             best[joint] = np.nan
 
     blend(memory.blend, best, dt, jumped, options.velocity_smoothing)

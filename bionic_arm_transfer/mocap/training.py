@@ -13,24 +13,25 @@ from ..learning.pso import maximise
 from ..samples import Floats, Progress, ignore_progress
 from ..settings.swarm import SwarmSettings
 from . import correction
-from .correction import TOLERANCE, GapModel
+from .correction import CASES, TOLERANCE, GapModel
 from .examples import GapRows, Take, Trial, gap_rows, learn_habits, prepare
 from .geometry import PRONATION
 from .model import MocapModel
-from .network import MEMBERS, fit_committee
+from .network import MEMBERS, Committee, fit_committee
 from .pose import ANGLES
 
 __all__ = ["Trial", "train", "train_paper_forest"]
 
-# With the committee's 0.25 MB, a model stays under 5 MB.
-_FOREST_BYTES = {"forest": 1.7e6, "error": 1.7e6, "risk": 1.2e6}
+# With the committee's 0.4 MB, a model stays under 5 MB.
+_FOREST_BYTES = {"forest": 1.6e6, "error": 1.6e6, "risk": 1.2e6}
 _MOST_GAP_ROWS, _GAP_ROWS_PER_FRAME = 200_000, 2
 _LARGEST_ERROR = 3.0  # Uncertainties; beyond it, an error only teaches a forest noise.
 # The share of trusted frames that may be off by more than the tolerance, for each set of hidden
-# markers. It is half of the 1 % that is promised, which leaves room for people unlike these.
+# markers. It is below the 1 % that is promised, to leave room for people unlike these.
 _ALLOWED_MISSES = 0.005
-_RISKS = np.geomspace(0.002, 0.05, 29)
-_FEWEST_ROWS_TO_JUDGE = 1000
+_COMMON_SHARE, _LATE = 0.015, 0.6
+_RISKS = np.arange(6, 21) / 100
+_LARGEST_MISS = 1.5  # Tolerances.
 
 
 def train(
@@ -58,36 +59,26 @@ def train(
     error = tune_forest(
         rows.features, targets, row_groups, swarm, _FOREST_BYTES["error"], stage(0.3, 0.65)
     )
-    predicted = predict(error.held_out, rows.features)[0]
-    hand = np.array([correction.hand_is_open(hidden) for hidden in rows.hidden.tolist()])
-    committee, votes = fit_committee(
-        rows.features[hand],
-        targets[hand, PRONATION:],
-        # Errors count in radians, but the long gaps that are never trusted count no more for it.
-        np.square(
-            np.minimum(uncertainty[hand, PRONATION], np.median(uncertainty[hand, PRONATION]))
-        ),
-        row_groups[hand] % MEMBERS,
-        swarm.seed,
-    )
-    predicted[hand, PRONATION:] += correction.COMMITTEE_SAY * (votes - predicted[hand, PRONATION:])
-    corrections = predicted * uncertainty * ~_measured(rows)
+    corrections = predict(error.held_out, rows.features)[0]
+    committee, votes = _fit_hand(rows, targets, row_groups, swarm.seed)
+    risk_features = np.empty((len(targets), correction.RISK_FEATURE_COUNT))
+    for row in zip(
+        rows.hidden.tolist(), rows.features, votes, corrections, risk_features, strict=True
+    ):
+        correction.combine(*row)
     left = np.abs(rows.errors - corrections)
     progress(0.8)
 
-    risk_features = np.empty((len(left), correction.RISK_FEATURE_COUNT))
-    for features, amounts, out in zip(rows.features, corrections, risk_features, strict=True):
-        correction.describe_risk(features, amounts, out)
-    # A soft step lets the many near misses teach where the few real ones are.
-    misses = 1 / (1 + (TOLERANCE / (left + 1e-9)) ** 6)
+    # Unlike the few misses, the squares of all errors say in every row how hard its case is.
+    squares = np.square(np.minimum(left / TOLERANCE, _LARGEST_MISS))
     risk = tune_forest(
-        risk_features, misses, row_groups, swarm, _FOREST_BYTES["risk"], stage(0.8, 1)
+        risk_features, squares, row_groups, swarm, _FOREST_BYTES["risk"], stage(0.8, 1)
     )
     worst_risk = predict(risk.held_out, risk_features)[0].max(axis=1)
     missed = left.max(axis=1) > TOLERANCE
-    trusted_risk = _trusted_risk(worst_risk, missed, rows.hidden, risk.validation)
+    trusted_risks = _trusted_risks(worst_risk, missed, rows, risk.validation)
 
-    checked, trusted = risk.validation, risk.validation & (worst_risk <= trusted_risk)
+    checked, trusted = risk.validation, risk.validation & (worst_risk <= trusted_risks[rows.hidden])
     tuned = {"forest": paper, "error": error, "risk": risk}
     description: dict[str, Any] = {
         "trials": [take.trial.name for take in takes],
@@ -100,7 +91,7 @@ def train(
             "trusted_within_10_deg": float(1 - missed[trusted].sum() / max(trusted.sum(), 1)),
         },
     }
-    gaps = GapModel(habits, error.forest, committee, risk.forest, trusted_risk)
+    gaps = GapModel(habits, error.forest, committee, risk.forest, trusted_risks)
     return MocapModel(gaps, paper.forest, description)
 
 
@@ -146,27 +137,40 @@ def _tune_paper_forest(
     return tune_forest(inputs, angles, rows, swarm, _FOREST_BYTES["forest"], progress, optimiser)
 
 
-def _measured(rows: GapRows) -> NDArray[np.bool_]:
-    cases, case = np.unique(rows.hidden, return_inverse=True)
-    table = [
-        [correction.is_measured(int(each), joint) for joint in range(ANGLES)] for each in cases
-    ]
-    return np.array(table)[case]
+def _fit_hand(
+    rows: GapRows, targets: Floats, groups: NDArray[np.intp], seed: int
+) -> tuple[Committee, Floats]:
+    """Return the committee, and its votes on rows whose group it has not seen."""
+    ages = rows.features[:, correction.AGE_AT].tolist()
+    say = np.array(list(map(correction.committee_say, rows.hidden.tolist(), ages)))
+    votes, asked = np.zeros((len(say), correction.HAND_ANGLES)), say > 0
+    if not asked.any():
+        return MocapModel.blank().gaps.committee, votes
+    # Errors count in radians, but the most uncertain rows, which are never trusted, do not rule.
+    uncertainty = rows.features[asked, correction.UNCERTAINTY_AT + PRONATION]
+    weights = say[asked] * np.square(np.minimum(uncertainty, np.median(uncertainty)))
+    committee, votes[asked] = fit_committee(
+        rows.features[asked], targets[asked, PRONATION:], weights, groups[asked] % MEMBERS, seed
+    )
+    return committee, votes
 
 
-def _trusted_risk(
-    risk: Floats,
-    missed: NDArray[np.bool_],
-    hidden: NDArray[np.int64],
-    validation: NDArray[np.bool_],
-) -> float:
-    """Return the highest risk that keeps the misses rare, in validation and in each common case."""
-    parts = [validation, *(hidden == case for case in np.unique(hidden))]
-    for limit in _RISKS[::-1]:
-        trusted = [missed[part & (risk <= limit)] for part in parts]
-        if all(
-            each.sum() <= _ALLOWED_MISSES * max(len(each), _FEWEST_ROWS_TO_JUDGE)
-            for each in trusted
-        ):
-            break
-    return float(limit)
+def _trusted_risks(
+    risk: Floats, missed: NDArray[np.bool_], rows: GapRows, checked: NDArray[np.bool_]
+) -> Floats:
+    """Return for each set of hidden markers the highest risk that keeps its misses rare.
+
+    They must be rare over all rows, over those left out of training, and late in long gaps. Sets
+    with few rows share one limit.
+    """
+    late = rows.features[:, correction.AGE_AT] > _LATE
+    common = np.bincount(rows.hidden, minlength=CASES) >= _COMMON_SHARE * len(risk)
+    limits = np.empty(CASES)
+    for cases in (~common, *np.eye(CASES, dtype=bool)[common]):
+        for limit in _RISKS[::-1]:
+            trusted = cases[rows.hidden] & (risk <= limit)
+            parts = [missed[trusted & part] for part in (True, checked, late)]
+            if all(part.sum() <= _ALLOWED_MISSES * len(part) + 1 for part in parts):
+                break
+        limits[cases] = limit
+    return limits

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..kernel import kernel
+from ..kernel import bare_kernel
 from ..names import OTHER_SHOULDER, ROLES, SHOULDER, STERNUM
 from ..samples import Floats
 from ..vectors import (
@@ -65,7 +65,7 @@ def new_trunk(calibration: Calibration) -> Trunk:
     return Trunk(axes, origin, places, np.eye(3), np.zeros((1, 3)), np.full(1, _UNSET))
 
 
-@kernel
+@bare_kernel
 def _measure(places: Floats, points: Floats, first: int, last: int, all_three: bool) -> Axes:
     """Return the turn that takes two calibrated markers, or three, to where they are now."""
     line, line_then = between(points, first, last), between(places, first, last)
@@ -76,13 +76,13 @@ def _measure(places: Floats, points: Floats, first: int, last: int, all_three: b
     return compose(triad(line, second), relative(triad(line_then, second_then), IDENTITY))
 
 
-@kernel
+@bare_kernel
 def forget_trunk(trunk: Trunk) -> None:
     """Let the next frame set the trunk at once, with no slack."""
     trunk.used[0] = _UNSET
 
 
-@kernel
+@bare_kernel
 def _turn(trunk: Trunk, measured: Axes, changed: bool, pull: float) -> float:
     """Turn with the markers, take up a share of the slack, and return the angle that is left."""
     slack = relative(measured, axes_of(trunk.axes)) if changed else axes_of(trunk.slack)
@@ -95,7 +95,7 @@ def _turn(trunk: Trunk, measured: Axes, changed: bool, pull: float) -> float:
     return math.acos(min(max((slack[0][0] + slack[1][1] + slack[2][2] - 1) / 2, -1.0), 1.0))
 
 
-@kernel
+@bare_kernel
 def follow_trunk(trunk: Trunk, points: Floats, dt: float) -> float:
     """Move the frame on to ``points`` (roles, 3), which are NaN where not measured.
 
@@ -124,7 +124,7 @@ def follow_trunk(trunk: Trunk, points: Floats, dt: float) -> float:
             if not math.isnan(points[marker, 0]):
                 set_row(trunk.origin, 0, row(points, marker))
     if last != SHOULDER:
-        axes, carrier = axes_of(trunk.axes), row(points, last)
+        axes, carrier = axes_of(trunk.axes), row(points, STERNUM if used >> STERNUM & 1 else last)
         if changed:
             set_row(trunk.shift, 0, to_local(axes, subtract(row(trunk.origin, 0), carrier)))
         set_row(trunk.origin, 0, add(carrier, to_parent(axes, row(trunk.shift, 0))))

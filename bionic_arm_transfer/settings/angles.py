@@ -25,7 +25,7 @@ class AnglesSettings(Settings):
         "Where elbow flexion is zero: with its three markers in line, or as in the calibration.",
     )
     velocity_smoothing: float = setting(
-        0.01, "Time constant of the joint velocities, in s.", low=0.001, high=0.5
+        0.001, "Time constant of the joint velocities, in s.", low=0.001, high=0.5
     )
     calibration: str = setting(
         "",
