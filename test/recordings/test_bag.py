@@ -1,6 +1,5 @@
 import contextlib
 import json
-import random
 import shutil
 import sqlite3
 
@@ -211,25 +210,20 @@ def test_a_bag_of_a_newer_format_is_refused(writer):
 
 
 @pytest.mark.parametrize("storage", ["sqlite3", "mcap"])
-def test_a_mutated_bag_gives_a_result_or_a_message(tmp_path, storage):
-    path, chance = write_bag(tmp_path / "bag", CLOUDS[:8], storage), random.Random(0)
+def test_a_mutated_bag_gives_a_result_or_a_message(tmp_path, storage, fuzz):
+    path = write_bag(tmp_path / "bag", CLOUDS[:8], storage)
     originals = {file: file.read_bytes() for file in sorted(path.iterdir())}
-    for _ in range(80):
-        file = chance.choice(list(originals))
-        mutated = bytearray(originals[file])
-        for at in chance.sample(np.flatnonzero(mutated).tolist(), 3):
-            mutated[at] = chance.randrange(256)
-        file.write_bytes(mutated)
+    for _ in fuzz.rounds(80):
+        file = fuzz.chance.choice(list(originals))
+        file.write_bytes(fuzz.mutate(originals[file]))
         with contextlib.suppress(InputError):
             assert read_markers(path, RecordingSettings()).points.shape[1:] == (9, 3)
         file.write_bytes(originals[file])
 
 
-def test_a_mutated_message_gives_a_layout_or_a_message():
-    chance = random.Random(0)
-    for _, kind, _, message in [CLOUDS[0], joint_state(1.0, ["a", "b"])] * 500:
-        mutated = bytearray(message)
-        mutated[chance.randrange(min(110, len(message)))] = chance.randrange(256)
-        with contextlib.suppress(InputError):
-            row, rows, place = cdr.find_layout(kind, bytes(mutated))
-            assert len(mutated[place]) == rows * row.itemsize
+def test_a_mutated_message_gives_a_layout_or_a_message(fuzz):
+    for _, kind, _, message in (CLOUDS[0], joint_state(1.0, ["a", "b"])):
+        for mutated in fuzz.mutations(message, 500):
+            with contextlib.suppress(InputError):
+                row, rows, place = cdr.find_layout(kind, mutated)
+                assert len(mutated[place]) == rows * row.itemsize

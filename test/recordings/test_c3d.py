@@ -1,5 +1,4 @@
 import contextlib
-import random
 
 import ezc3d
 import numpy as np
@@ -120,14 +119,9 @@ def test_real_files_are_read_as_ezc3d_reads_them(data):
             np.testing.assert_allclose(ours.analogs().values, analogs, rtol=1e-6)
 
 
-def test_a_mutated_file_gives_a_result_or_a_message(path):
+def test_a_mutated_file_gives_a_result_or_a_message(path, fuzz):
     write_with_ezc3d(path, POINTS * 1000, np.ones((300, 2)))
-    original, chance = path.read_bytes(), random.Random(0)
-    for _ in range(500):
-        mutated = bytearray(original[: chance.choice([None, chance.randrange(1, 2000)])])
-        for _ in range(chance.randint(1, 8)):
-            at = chance.randrange(chance.choice([24, 1500, len(mutated)])) % len(mutated)
-            mutated[at] = chance.choice([0, 255, chance.randrange(256)])
+    for mutated in fuzz.mutations(path.read_bytes(), 400):
         path.write_bytes(mutated)
         with contextlib.suppress(InputError):
             assert C3d(path).analogs().values.size <= len(mutated)

@@ -1,5 +1,4 @@
 import contextlib
-import random
 import re
 
 import numpy as np
@@ -237,17 +236,9 @@ def test_a_written_trc_keeps_times_gaps_and_dropped_frames(tmp_path):
 
 
 @pytest.mark.parametrize("name", TEXTS)
-def test_a_mutated_export_gives_a_result_or_a_message(read, name):
-    chance = random.Random(name)
-    pieces = re.split("([,\t\n])", TEXTS[name])
-    for _ in range(60):
-        mutated = list(pieces)
-        for _ in range(chance.randint(1, 4)):
-            at = chance.randrange(chance.choice([40, 200, len(pieces)]))
-            mutated[at] = chance.choice(
-                ["", "\n", '"', "0", "-1", "1e300", "x", chance.choice(pieces)]
-            )
+def test_a_mutated_export_gives_a_result_or_a_message(read, name, fuzz):
+    for text in fuzz.mutations(TEXTS[name], 60):
         with contextlib.suppress(InputError):
-            track = read("".join(mutated[: chance.choice([None, chance.randrange(300)])]))
+            track = read(text)
             assert (np.diff(track.times) > 0).all()
             assert not np.isinf(track.points).any()

@@ -1,5 +1,4 @@
 import contextlib
-import random
 
 import numpy as np
 import pytest
@@ -99,13 +98,9 @@ def test_a_wrong_marker_set_is_refused(tmp_path, text, message):
         read_marker_set(tmp_path / "set.yaml")
 
 
-def test_a_mutated_marker_set_gives_a_result_or_a_message(tmp_path):
-    chance = random.Random(0)
-    for _ in range(150):
-        letters = list(MARKER_SET)
-        for _ in range(chance.randint(1, 4)):
-            letters[chance.randrange(len(letters))] = chance.choice("\n\t :-[]{}&*!?'1")
-        (tmp_path / "set.yaml").write_text("".join(letters), "utf-8")
+def test_a_mutated_marker_set_gives_a_result_or_a_message(tmp_path, fuzz):
+    for text in fuzz.mutations(MARKER_SET, 150):
+        (tmp_path / "set.yaml").write_text(text, "utf-8")
         with contextlib.suppress(InputError):
             assert set(read_marker_set(tmp_path / "set.yaml")) <= set(ROLES)
 

@@ -1,5 +1,4 @@
 import contextlib
-import random
 
 import numpy as np
 import pytest
@@ -122,13 +121,7 @@ def test_nan_is_an_empty_cell_and_names_stay_text(tmp_path):
     assert (tmp_path / "out.csv").read_text() == 'time,\'=1+1,"a,b"\n1,,-2\n'
 
 
-def test_a_mutated_table_gives_a_result_or_a_message(tmp_path):
-    chance = random.Random(0)
-    for _ in range(400):
-        letters = list(CLEAN)
-        for _ in range(chance.randint(1, 6)):
-            letters[chance.randrange(len(letters))] = chance.choice(
-                ["", *'\n\t\r ,;".-e9\0é(', "9" * 400]
-            )
+def test_a_mutated_table_gives_a_result_or_a_message(tmp_path, fuzz):
+    for text in fuzz.mutations(CLEAN, 400):
         with contextlib.suppress(InputError):
-            assert np.isfinite(read(tmp_path, "".join(letters)).times()).all()
+            assert np.isfinite(read(tmp_path, text).times()).all()
