@@ -9,27 +9,27 @@
   <link name="base_link">
     <visual>
       <origin xyz="0 0 0.01" rpy="0 0 0"/>
-      <geometry><cylinder radius="0.24" length="0.02"/></geometry>
+      <geometry><cylinder radius="0.3" length="0.02"/></geometry>
       <material name="frame"/>
     </visual>
     <visual>
       <origin xyz="0 0 0.05" rpy="0 0 0"/>
-      <geometry><cylinder radius="0.07" length="0.06"/></geometry>
+      <geometry><cylinder radius="0.06" length="0.06"/></geometry>
       <material name="frame"/>
     </visual>
     <visual>
-      <origin xyz="0 0 0.5" rpy="0 0 0"/>
-      <geometry><cylinder radius="0.035" length="1.0"/></geometry>
+      <origin xyz="0 0 0.375" rpy="0 0 0"/>
+      <geometry><cylinder radius="0.033" length="0.75"/></geometry>
       <material name="frame"/>
     </visual>
     <visual>
-      <origin xyz="0 0 1" rpy="0 0 0"/>
-      <geometry><sphere radius="0.044"/></geometry>
-      <material name="frame"/>
+      <origin xyz="0 0 0.75" rpy="0 0 0"/>
+      <geometry><sphere radius="0.035"/></geometry>
+      <material name="joint"/>
     </visual>
     <visual>
-      <origin xyz="0.08 -0.12 1" rpy="0 1.5708 -0.9828"/>
-      <geometry><cylinder radius="0.03" length="0.2884"/></geometry>
+      <origin xyz="0.14 -0.12 0.875" rpy="0 0.9751 -0.7086"/>
+      <geometry><cylinder radius="0.028" length="0.4455"/></geometry>
       <material name="frame"/>
     </visual>
   </link>
@@ -37,14 +37,14 @@
   <joint name="shoulder_flexion" type="revolute">
     <parent link="base_link"/>
     <child link="shoulder_pitch_link"/>
-    <origin xyz="0.16 -0.24 1"/>
+    <origin xyz="0.28 -0.24 1"/>
     <axis xyz="0 -1 0"/>
     <limit lower="-2.3562" upper="4.1888" velocity="5" effort="30"/>
   </joint>
   <link name="shoulder_pitch_link">
     <visual>
       <origin xyz="0 0 0" rpy="1.5708 0 0"/>
-      <geometry><cylinder radius="0.036" length="0.1"/></geometry>
+      <geometry><cylinder radius="0.027" length="0.072"/></geometry>
       <material name="joint"/>
     </visual>
   </link>
@@ -59,12 +59,12 @@
   <link name="shoulder_roll_link">
     <visual>
       <origin xyz="0 0 0" rpy="0 0 0"/>
-      <geometry><sphere radius="0.048"/></geometry>
+      <geometry><sphere radius="0.036"/></geometry>
       <material name="shell"/>
     </visual>
     <visual>
-      <origin xyz="0 0 -0.05" rpy="0 0 0"/>
-      <geometry><cylinder radius="0.036" length="0.08"/></geometry>
+      <origin xyz="0 0 -0.045" rpy="0 0 0"/>
+      <geometry><cylinder radius="0.027" length="0.07"/></geometry>
       <material name="frame"/>
     </visual>
   </link>
@@ -78,13 +78,13 @@
   </joint>
   <link name="upper_arm_link">
     <visual>
-      <origin xyz="0 0 -0.165" rpy="0 0 0"/>
-      <geometry><cylinder radius="0.042" length="0.16"/></geometry>
+      <origin xyz="0 0 -0.155" rpy="0 0 0"/>
+      <geometry><cylinder radius="0.035" length="0.16"/></geometry>
       <material name="shell"/>
     </visual>
     <visual>
-      <origin xyz="0 0 -0.27" rpy="0 0 0"/>
-      <geometry><cylinder radius="0.028" length="0.06"/></geometry>
+      <origin xyz="0 0 -0.26" rpy="0 0 0"/>
+      <geometry><cylinder radius="0.024" length="0.06"/></geometry>
       <material name="frame"/>
     </visual>
   </link>
@@ -92,19 +92,19 @@
   <joint name="elbow_flexion" type="revolute">
     <parent link="upper_arm_link"/>
     <child link="elbow_link"/>
-    <origin xyz="0 0 -0.3"/>
+    <origin xyz="0 0 -0.29"/>
     <axis xyz="0 -1 0"/>
     <limit lower="-0.3491" upper="2.9671" velocity="5" effort="30"/>
   </joint>
   <link name="elbow_link">
     <visual>
       <origin xyz="0 0 0" rpy="1.5708 0 0"/>
-      <geometry><cylinder radius="0.036" length="0.08"/></geometry>
+      <geometry><cylinder radius="0.029" length="0.06"/></geometry>
       <material name="joint"/>
     </visual>
     <visual>
       <origin xyz="0 0 -0.04" rpy="0 0 0"/>
-      <geometry><cylinder radius="0.026" length="0.06"/></geometry>
+      <geometry><cylinder radius="0.022" length="0.07"/></geometry>
       <material name="frame"/>
     </visual>
   </link>
@@ -118,18 +118,18 @@
   </joint>
   <link name="forearm_link">
     <visual>
-      <origin xyz="0 0 -0.115" rpy="0 0 0"/>
-      <geometry><cylinder radius="0.035" length="0.11"/></geometry>
+      <origin xyz="0 0 -0.13" rpy="0 0 0"/>
+      <geometry><cylinder radius="0.03" length="0.13"/></geometry>
       <material name="shell"/>
     </visual>
     <visual>
-      <origin xyz="0 0 -0.2" rpy="0 0 0"/>
-      <geometry><cylinder radius="0.028" length="0.06"/></geometry>
+      <origin xyz="0 0 -0.235" rpy="0 0 0"/>
+      <geometry><cylinder radius="0.024" length="0.08"/></geometry>
       <material name="shell"/>
     </visual>
     <visual>
-      <origin xyz="0 0 -0.24" rpy="0 0 0"/>
-      <geometry><cylinder radius="0.018" length="0.03"/></geometry>
+      <origin xyz="0 0 -0.3" rpy="0 0 0"/>
+      <geometry><cylinder radius="0.016" length="0.05"/></geometry>
       <material name="frame"/>
     </visual>
   </link>
@@ -137,14 +137,14 @@
   <joint name="wrist_flexion" type="revolute">
     <parent link="forearm_link"/>
     <child link="wrist_link"/>
-    <origin xyz="0 0 -0.26"/>
+    <origin xyz="0 0 -0.33"/>
     <axis xyz="1 0 0"/>
-    <limit lower="-1.9199" upper="1.9199" velocity="5" effort="8"/>
+    <limit lower="-2.3562" upper="2.3562" velocity="5" effort="8"/>
   </joint>
   <link name="wrist_link">
     <visual>
       <origin xyz="0 0 0" rpy="0 1.5708 0"/>
-      <geometry><cylinder radius="0.02" length="0.06"/></geometry>
+      <geometry><cylinder radius="0.017" length="0.05"/></geometry>
       <material name="joint"/>
     </visual>
   </link>
@@ -154,42 +154,42 @@
     <child link="hand_link"/>
     <origin xyz="0 0 0"/>
     <axis xyz="0 -1 0"/>
-    <limit lower="-1.4835" upper="1.4835" velocity="5" effort="8"/>
+    <limit lower="-2.3562" upper="2.3562" velocity="5" effort="8"/>
   </joint>
   <link name="hand_link">
     <visual>
       <origin xyz="0 0 0" rpy="0 0 0"/>
-      <geometry><sphere radius="0.024"/></geometry>
+      <geometry><sphere radius="0.02"/></geometry>
       <material name="frame"/>
     </visual>
     <visual>
-      <origin xyz="0 0 -0.055" rpy="0 0 0"/>
-      <geometry><box size="0.07 0.024 0.07"/></geometry>
+      <origin xyz="0 0 -0.043" rpy="0 0 0"/>
+      <geometry><box size="0.052 0.02 0.054"/></geometry>
       <material name="shell"/>
     </visual>
     <visual>
-      <origin xyz="0.027 0 -0.121" rpy="0 0 0"/>
-      <geometry><cylinder radius="0.0075" length="0.062"/></geometry>
+      <origin xyz="0.02 0 -0.091" rpy="0 0 0"/>
+      <geometry><cylinder radius="0.0058" length="0.042"/></geometry>
       <material name="frame"/>
     </visual>
     <visual>
-      <origin xyz="0.009 0 -0.125" rpy="0 0 0"/>
-      <geometry><cylinder radius="0.0075" length="0.07"/></geometry>
+      <origin xyz="0.0067 0 -0.095" rpy="0 0 0"/>
+      <geometry><cylinder radius="0.0058" length="0.05"/></geometry>
       <material name="frame"/>
     </visual>
     <visual>
-      <origin xyz="-0.009 0 -0.122" rpy="0 0 0"/>
-      <geometry><cylinder radius="0.0075" length="0.064"/></geometry>
+      <origin xyz="-0.0067 0 -0.093" rpy="0 0 0"/>
+      <geometry><cylinder radius="0.0058" length="0.046"/></geometry>
       <material name="frame"/>
     </visual>
     <visual>
-      <origin xyz="-0.027 0 -0.115" rpy="0 0 0"/>
-      <geometry><cylinder radius="0.0075" length="0.05"/></geometry>
+      <origin xyz="-0.02 0 -0.088" rpy="0 0 0"/>
+      <geometry><cylinder radius="0.0058" length="0.036"/></geometry>
       <material name="frame"/>
     </visual>
     <visual>
-      <origin xyz="0.047 0.004 -0.062" rpy="0 -0.55 0"/>
-      <geometry><cylinder radius="0.009" length="0.06"/></geometry>
+      <origin xyz="0.028 0.012 -0.052" rpy="0.3 -0.3 0"/>
+      <geometry><cylinder radius="0.0065" length="0.04"/></geometry>
       <material name="frame"/>
     </visual>
   </link>
@@ -197,7 +197,7 @@
   <joint name="tool0_joint" type="fixed">
     <parent link="hand_link"/>
     <child link="tool0"/>
-    <origin xyz="0 0 -0.14"/>
+    <origin xyz="0 0 -0.095"/>
   </joint>
   <link name="tool0"/>
 </robot>

@@ -1,30 +1,26 @@
 """The arm as capsules, checked against each other, a table and keep-out boxes."""
 
-from itertools import combinations
+from itertools import combinations, groupby
 from typing import NamedTuple
 
 import numpy as np
 
 from ..samples import Floats
-from ..settings.robot import CollisionSettings
+from ..settings.robot import PARTS, CollisionSettings
 from .collision_gaps import BOX, CAPSULE, TABLE, Scene, measure_gaps
 from .kinematics import ELBOW, JOINT_COUNT, LINK_OF_POINT, SHOULDER, Chain
-from .retarget_mapping import hand_direction, straight_pose
+from .retarget_mapping import hand_direction
 from .robot import Robot
 
-# Default radii, as shares of the upper arm's length.
-_THICKNESS = {"base": 0.16, "upper_arm": 0.16, "forearm": 0.13, "hand": 0.11, "tool": 0.11}
-# Parts that share a joint overlap there by design.
-_NEIGHBOURS = {
-    ("base", "upper_arm"),
-    ("upper_arm", "forearm"),
-    ("forearm", "hand"),
-    ("hand", "tool"),
-}
+# Default radii, as shares of the upper arm's length. Arms that stand on a table are stouter.
+_THICKNESS = {"base": 0.12, "upper_arm": 0.12, "forearm": 0.105, "hand": 0.1, "tool": 0.1}
+_STOUTER = 1.35
+_SHORTEST_CAPSULE = 1e-6
 
 
 class _Capsule(NamedTuple):
     part: str
+    radius: float
     links: tuple[int, int]
     ends: tuple[Floats, Floats]
 
@@ -35,21 +31,17 @@ class CollisionModel:
     Attributes:
         scene: What ``measure_gaps`` takes.
         pairs: The names of the two things between which each gap lies.
-        notes: Sentences for the operator on what was assumed or cannot be checked.
+        notes: Sentences for the operator on what was assumed.
     """
 
     def __init__(self, robot: Robot, settings: CollisionSettings) -> None:
-        capsules = _capsules(robot.chain, settings.tool_length)
-        size = np.linalg.norm(robot.chain.points[ELBOW] - robot.chain.points[SHOULDER])
-        radii = [settings.radii.get(item.part, _THICKNESS[item.part] * size) for item in capsules]
+        capsules = _capsules(robot, settings)
         table = settings.table or ((0.0,) if robot.stands else ())
-
         moving = [index for index, item in enumerate(capsules) if item.part != "base"]
         pairs = [
-            (second, CAPSULE, first)
-            for first, second in combinations(range(len(capsules)), 2)
-            if capsules[first].part != capsules[second].part
-            and (capsules[first].part, capsules[second].part) not in _NEIGHBOURS
+            (outer, CAPSULE, inner)
+            for inner, outer in combinations(range(len(capsules)), 2)
+            if not _adjoin(capsules[inner : outer + 1], settings.margin)
         ]
         pairs += [(index, TABLE, 0) for index in moving if table]
         pairs += [(index, BOX, box) for index in moving for box in range(len(settings.boxes))]
@@ -58,38 +50,27 @@ class CollisionModel:
             TABLE: ["table"],
             BOX: [f"box '{name}'" for name in settings.boxes],
         }
+        levers = [_pair_levers(robot.chain, capsules, *pair) for pair in pairs]
         boxes = settings.boxes.values()
-        scene = Scene(
+        self.scene = Scene(
             chain=robot.chain,
             links=np.array([item.links for item in capsules]),
             ends=np.array([item.ends for item in capsules]),
-            radii=np.array(radii),
+            radii=np.array([item.radius for item in capsules]),
             box_centers=np.array([box.center for box in boxes]).reshape(-1, 3),
             box_halves=np.array([box.size for box in boxes]).reshape(-1, 3) / 2,
             box_yaws=np.array([box.yaw for box in boxes], dtype=float),
             table=table[0] if table else 0.0,
             margin=settings.margin,
-            pairs=np.array(pairs),
-            levers=np.array([_pair_levers(robot.chain, capsules, *pair) for pair in pairs]),
+            pairs=np.array(pairs, dtype=int).reshape(-1, 3),
+            levers=np.array(levers).reshape(-1, JOINT_COUNT),
         )
-        names = [(capsules[own].part, obstacles[kind][other]) for own, kind, other in pairs]
-
-        # Two parts that overlap across a short one between them would block every motion.
-        gaps = np.empty(len(pairs))
-        measure_gaps(scene, straight_pose(robot), gaps)
-        blocked = np.array([name[1] in ("upper_arm", "forearm") for name in names]) & (gaps < 0)
-        self.scene = scene._replace(pairs=scene.pairs[~blocked], levers=scene.levers[~blocked])
-        self.pairs = tuple(name for name, skip in zip(names, blocked, strict=True) if not skip)
-        notes = [
-            f"The {own} and the {other} overlap on the straight arm, so that pair is not checked."
-            for (own, other), skip in zip(names, blocked, strict=True)
-            if skip
-        ]
+        self.pairs = tuple(
+            (capsules[own].part, obstacles[kind][other]) for own, kind, other in pairs
+        )
+        self.notes: tuple[str, ...] = ()
         if table and not settings.table:
-            notes.append(
-                "The arm is taken to stand on a table. Set collision.table if it does not."
-            )
-        self.notes = tuple(dict.fromkeys(notes))
+            self.notes = ("The arm is taken to stand on a table. Set collision.table if not.",)
 
     def gaps(self, q: Floats) -> Floats:
         """Return each pair's distance less the margin, in metres; negative is too close."""
@@ -99,19 +80,24 @@ class CollisionModel:
 
     def clearance(self, q: Floats) -> float:
         """Return the smallest gap."""
-        return float(self.gaps(q).min())
+        return float(self.gaps(q).min(initial=np.inf))
 
     def nearest(self, q: Floats) -> tuple[str, str]:
         """Return the names of the pair with the smallest gap."""
         return self.pairs[int(self.gaps(q).argmin())]
 
 
-def _capsules(chain: Chain, tool_length: float) -> list[_Capsule]:
-    """Return capsules from the base outwards: a column up to the shoulder's height, then across."""
+def _capsules(robot: Robot, settings: CollisionSettings) -> list[_Capsule]:
+    """Return the capsules end to end, from the base's origin to the end of the tool."""
+    chain = robot.chain
+    size = float(np.linalg.norm(chain.points[ELBOW] - chain.points[SHOULDER]))
+    size *= _STOUTER if robot.stands else 1.0
+    radii = {part: share * size for part, share in _THICKNESS.items()} | settings.radii
     shoulder, elbow, wrist, tip = zip(LINK_OF_POINT, chain.points, strict=True)
-    column_top = (0, chain.points[SHOULDER] * [0, 0, 1])
+    # Like a spine, the base rises three quarters of the way before it branches to the shoulder.
+    column_top = (0, chain.points[SHOULDER] * [0, 0, 0.75])
     last_joint = (JOINT_COUNT, chain.origins[-1])
-    tool_end = (JOINT_COUNT, tip[1] + tool_length * hand_direction(chain))
+    tool_end = (JOINT_COUNT, tip[1] + settings.tool_length * hand_direction(chain))
     spans = [
         ("base", (0, np.zeros(3)), column_top),
         ("base", column_top, shoulder),
@@ -122,10 +108,23 @@ def _capsules(chain: Chain, tool_length: float) -> list[_Capsule]:
         ("tool", tip, tool_end),
     ]
     return [
-        _Capsule(part, (start[0], end[0]), (start[1], end[1]))
+        _Capsule(part, radii[part], (start[0], end[0]), (start[1], end[1]))
         for part, start, end in spans
-        if np.linalg.norm(end[1] - start[1]) > 1e-6
+        if np.linalg.norm(end[1] - start[1]) > _SHORTEST_CAPSULE
     ]
+
+
+def _adjoin(run: list[_Capsule], margin: float) -> bool:
+    """Whether the first and last of consecutive capsules are one part or overlap by design.
+
+    They do if what lies between them is too short to hold them apart once a joint bends.
+    """
+    inner, *between, outer = run
+    parts = (list(items) for _, items in groupby(between, key=lambda item: item.part))
+    apart = sum(np.linalg.norm(items[-1].ends[1] - items[0].ends[0]) for items in parts)
+    thick = inner.radius + outer.radius + margin
+    neighbours = PARTS.index(outer.part) - PARTS.index(inner.part) <= 1
+    return inner.part == outer.part or bool(apart <= (2 if neighbours else 1) * thick)
 
 
 def _pair_levers(chain: Chain, capsules: list[_Capsule], own: int, kind: int, other: int) -> Floats:

@@ -6,10 +6,18 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..kernel import kernel
+from ..kernel import bare_kernel, kernel
 from ..samples import Floats
+from ..vectors import (
+    Vector,
+    dot,
+    norm,
+    row,
+    set_row,
+    subtract,
+)
 from .kinematics import Chain, link_poses, moved
-from .vectors import Vector, along, dot, length, minus, put, rotated, row
+from .turns import along, rotated
 
 CAPSULE, TABLE, BOX = range(3)
 
@@ -56,8 +64,8 @@ def _fraction(part: float, whole: float) -> float:
 @kernel
 def segment_distance(start: Vector, end: Vector, other_start: Vector, other_end: Vector) -> float:
     """Return the shortest distance between two line segments."""
-    own, other = minus(end, start), minus(other_end, other_start)
-    apart = minus(other_start, start)
+    own, other = subtract(end, start), subtract(other_end, other_start)
+    apart = subtract(other_start, start)
     own_square, other_square, shared = dot(own, own), dot(other, other), dot(own, other)
     on_own = _fraction(
         dot(own, apart) * other_square - dot(other, apart) * shared,
@@ -65,13 +73,13 @@ def segment_distance(start: Vector, end: Vector, other_start: Vector, other_end:
     )
     on_other = _fraction(on_own * shared - dot(other, apart), other_square)
     on_own = _fraction(on_other * shared + dot(own, apart), own_square)
-    return length(minus(along(start, own, on_own), along(other_start, other, on_other)))
+    return norm(subtract(along(start, own, on_own), along(other_start, other, on_other)))
 
 
 @kernel
 def _point_box_distance(point: Vector, halves: Vector) -> float:
-    x, y, z = minus((abs(point[0]), abs(point[1]), abs(point[2])), halves)
-    return length((max(x, 0.0), max(y, 0.0), max(z, 0.0))) + min(max(x, y, z), 0.0)
+    x, y, z = subtract((abs(point[0]), abs(point[1]), abs(point[2])), halves)
+    return norm((max(x, 0.0), max(y, 0.0), max(z, 0.0))) + min(max(x, y, z), 0.0)
 
 
 @kernel
@@ -80,7 +88,7 @@ def box_distance(start: Vector, end: Vector, halves: Vector) -> float:
 
     The distance is convex along the segment, so a golden-section search finds its minimum.
     """
-    span = minus(end, start)
+    span = subtract(end, start)
     low, high, probe = 0.0, 1.0, _GOLDEN
     best = _point_box_distance(along(start, span, probe), halves)
     for _ in range(_SEARCH_STEPS):
@@ -94,9 +102,11 @@ def box_distance(start: Vector, end: Vector, halves: Vector) -> float:
     return min(best, _point_box_distance(start, halves), _point_box_distance(end, halves))
 
 
-@kernel
+@bare_kernel
 def _in_box_frame(scene: Scene, box: int, point: Vector) -> Vector:
-    return rotated(minus(point, row(scene.box_centers, box)), (0.0, 0.0, 1.0), -scene.box_yaws[box])
+    return rotated(
+        subtract(point, row(scene.box_centers, box)), (0.0, 0.0, 1.0), -scene.box_yaws[box]
+    )
 
 
 @kernel
@@ -105,8 +115,8 @@ def measure_gaps(scene: Scene, q: Floats, gaps: Floats) -> float:
     poses = link_poses(scene.chain, q)
     starts, ends = np.empty((len(scene.radii), 3)), np.empty((len(scene.radii), 3))
     for index in range(len(scene.radii)):
-        put(starts, index, moved(poses, scene.links[index, 0], row(scene.ends[index], 0)))
-        put(ends, index, moved(poses, scene.links[index, 1], row(scene.ends[index], 1)))
+        set_row(starts, index, moved(poses, scene.links[index, 0], row(scene.ends[index], 0)))
+        set_row(ends, index, moved(poses, scene.links[index, 1], row(scene.ends[index], 1)))
     smallest = math.inf
     for pair in range(len(scene.pairs)):
         own, kind, other = scene.pairs[pair, 0], scene.pairs[pair, 1], scene.pairs[pair, 2]

@@ -8,9 +8,23 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..kernel import kernel
+from ..kernel import bare_kernel, kernel
 from ..samples import Floats
-from .vectors import Vector, along, cross, length, minus, put, rotated, row
+from ..vectors import (
+    IDENTITY,
+    Vector,
+    add,
+    axes_of,
+    cross,
+    norm,
+    row,
+    set_axes,
+    set_row,
+    subtract,
+    to_parent,
+    turned,
+)
+from .turns import along
 
 JOINT_COUNT = 7
 SHOULDER, ELBOW, WRIST, TIP = range(4)
@@ -32,54 +46,45 @@ class Chain(NamedTuple):
     points: Floats
 
 
-@kernel
-def turned(poses: Floats, link: int, vector: Vector) -> Vector:
+@bare_kernel
+def carried(poses: Floats, link: int, vector: Vector) -> Vector:
     """Return where a direction that is fixed in a link points."""
-    x, y, z = vector
-    return (
-        poses[link, 0, 0] * x + poses[link, 1, 0] * y + poses[link, 2, 0] * z,
-        poses[link, 0, 1] * x + poses[link, 1, 1] * y + poses[link, 2, 1] * z,
-        poses[link, 0, 2] * x + poses[link, 1, 2] * y + poses[link, 2, 2] * z,
-    )
+    return to_parent(axes_of(poses[link]), vector)
 
 
-@kernel
+@bare_kernel
 def moved(poses: Floats, link: int, point: Vector) -> Vector:
     """Return where a point that is fixed in a link is."""
-    x, y, z = turned(poses, link, point)
-    return x + poses[link, _SHIFT, 0], y + poses[link, _SHIFT, 1], z + poses[link, _SHIFT, 2]
+    return add(carried(poses, link, point), row(poses[link], _SHIFT))
 
 
 @kernel
 def link_poses(chain: Chain, q: Floats) -> Floats:
     """Return how each link has moved, (8, 4, 3): its turned X, Y and Z axes, then its shift."""
     poses = np.empty((JOINT_COUNT + 1, 4, 3))
-    for line in range(4):
-        for column in range(3):
-            poses[0, line, column] = 1.0 if line == column else 0.0
-    for joint in range(JOINT_COUNT):
-        axis = turned(poses, joint, row(chain.axes, joint))
-        pivot = moved(poses, joint, row(chain.origins, joint))
-        before, after = poses[joint], poses[joint + 1]
-        for line in range(3):
-            put(after, line, rotated(row(before, line), axis, q[joint]))
-        put(after, _SHIFT, minus(pivot, turned(poses, joint + 1, row(chain.origins, joint))))
+    axes, shift = IDENTITY, (0.0, 0.0, 0.0)
+    for link in range(JOINT_COUNT + 1):
+        if link:
+            origin = row(chain.origins, link - 1)
+            pivot = add(to_parent(axes, origin), shift)
+            axes = turned(axes, row(chain.axes, link - 1), q[link - 1])
+            shift = subtract(pivot, to_parent(axes, origin))
+        set_axes(poses[link], axes)
+        set_row(poses[link], _SHIFT, shift)
     return poses
 
 
-@kernel
+@bare_kernel
 def point_at(chain: Chain, poses: Floats, point: int) -> Vector:
     """Return the position of the ``SHOULDER``, ``ELBOW``, ``WRIST`` or ``TIP``."""
     return moved(poses, LINK_OF_POINT[point], row(chain.points, point))
 
 
-@kernel
-def point_rate(chain: Chain, poses: Floats, point: int, joint: int) -> Vector:
-    """Return how a point moves as one joint turns, in m/rad."""
-    if joint >= LINK_OF_POINT[point]:
-        return 0.0, 0.0, 0.0
-    lever = minus(point_at(chain, poses, point), moved(poses, joint, row(chain.origins, joint)))
-    return cross(turned(poses, joint, row(chain.axes, joint)), lever)
+@bare_kernel
+def joint_line(chain: Chain, poses: Floats, joint: int) -> tuple[Vector, Vector]:
+    """Return a joint's axis, and a point on it."""
+    axis, origin = row(chain.axes, joint), row(chain.origins, joint)
+    return carried(poses, joint, axis), moved(poses, joint, origin)
 
 
 @kernel
@@ -88,10 +93,11 @@ def point_speed(chain: Chain, q: Floats, v: Floats) -> float:
     poses = link_poses(chain, q)
     fastest = 0.0
     for point in range(ELBOW, TIP + 1):
-        velocity = (0.0, 0.0, 0.0)
-        for joint in range(JOINT_COUNT):
-            velocity = along(velocity, point_rate(chain, poses, point, joint), v[joint])
-        fastest = max(fastest, length(velocity))
+        position, velocity = point_at(chain, poses, point), (0.0, 0.0, 0.0)
+        for joint in range(LINK_OF_POINT[point]):
+            axis, pivot = joint_line(chain, poses, joint)
+            velocity = along(velocity, cross(axis, subtract(position, pivot)), v[joint])
+        fastest = max(fastest, norm(velocity))
     return fastest
 
 
@@ -102,5 +108,5 @@ def trace_points(chain: Chain, path: Floats) -> Floats:
     for index in range(len(path)):
         poses = link_poses(chain, path[index])
         for point in range(TIP + 1):
-            put(points[index], point, point_at(chain, poses, point))
+            set_row(points[index], point, point_at(chain, poses, point))
     return points

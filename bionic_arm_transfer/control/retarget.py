@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from ..errors import InputError
 from ..kernel import kernel
 from ..samples import Floats
 from ..settings.robot import RetargetingSettings
@@ -17,6 +18,7 @@ from .retarget_mapping import (
     build_mapping,
     elbow_senses,
     mounting_name,
+    person_angles,
     straight_pose,
     trunk_in_base,
 )
@@ -72,12 +74,33 @@ def retarget(
     for joint in range(JOINT_COUNT):
         adjusted[joint] = mapping.gains[joint] * angles[joint] + mapping.offsets[joint]
     _solve(mapping, adjusted, max(dt, 0.0), q)
+    if dt == math.inf:
+        # With offsets the wrist moves the forearm a little, and it has only now been set.
+        _solve(mapping, adjusted, _LOOK_AHEAD, q)
     for joint in range(JOINT_COUNT):
         adjusted[joint] += mapping.gains[joint] * velocities[joint] * _LOOK_AHEAD
         ahead[joint] = q[joint]
     _solve(mapping, adjusted, _LOOK_AHEAD, ahead)
     for joint in range(JOINT_COUNT):
         v[joint] = (ahead[joint] - q[joint]) / _LOOK_AHEAD
+
+
+@kernel
+def _retarget_track(
+    mapping: Mapping, times: Floats, angles: Floats, velocities: Floats, q: Floats, v: Floats
+) -> None:
+    """Solve the finite rows, starting from ``q[0]``, and fill the others with NaN."""
+    solution, solved_at = q[0].copy(), -math.inf
+    for index in range(len(times)):
+        finite = True
+        for joint in range(JOINT_COUNT):
+            finite = finite and math.isfinite(angles[index, joint] + velocities[index, joint])
+        if finite:
+            dt, solved_at = times[index] - solved_at, times[index]
+            retarget(mapping, angles[index], velocities[index], dt, solution, v[index])
+        for joint in range(JOINT_COUNT):
+            q[index, joint] = solution[joint] if finite else math.nan
+            v[index, joint] = v[index, joint] if finite else math.nan
 
 
 class Retargeter:
@@ -91,6 +114,7 @@ class Retargeter:
     """
 
     def __init__(self, robot: Robot, settings: RetargetingSettings) -> None:
+        self._robot = robot
         neutral = straight_pose(robot)
         self._q, self._fresh = neutral.copy(), True
 
@@ -121,7 +145,15 @@ class Retargeter:
         self._fresh = True
 
     def solve(self, angles: Floats, velocities: Floats, dt: float = 0.01) -> tuple[Floats, Floats]:
-        """Return the robot's angles and velocities, ``dt`` seconds after the last solve."""
+        """Return the robot's angles and velocities, ``dt`` seconds after the last solve.
+
+        Raises:
+            InputError: The angles or velocities are not seven finite numbers each.
+        """
+        angles, velocities = np.array(angles, dtype=float), np.array(velocities, dtype=float)
+        complete = angles.shape == velocities.shape == (JOINT_COUNT,)
+        if not (complete and math.isfinite(angles @ velocities)):
+            raise InputError(f"Expected seven finite angles and rates: {angles}, {velocities}.")
         v = np.empty(JOINT_COUNT)
         retarget(self.mapping, angles, velocities, math.inf if self._fresh else dt, self._q, v)
         self._fresh = False
@@ -130,8 +162,17 @@ class Retargeter:
     def solve_track(
         self, times: Floats, angles: Floats, velocities: Floats
     ) -> tuple[Floats, Floats]:
-        """Solve frame after frame: (n,), (n, 7) and (n, 7) give two arrays (n, 7)."""
-        q, v = np.empty((2, len(times), JOINT_COUNT))
-        for index, dt in enumerate(np.diff(times, prepend=times[:1])):
-            q[index], v[index] = self.solve(angles[index], velocities[index], dt)
+        """Solve a recording as ``solve`` would after a reset; rows with a NaN give NaN."""
+        q, v = np.tile(self.home, (len(times), 1)), np.empty((len(times), JOINT_COUNT))
+        if len(times):
+            times, angles, velocities = (
+                np.array(values, float, order="C") for values in (times, angles, velocities)
+            )
+            _retarget_track(self.mapping, times, angles, velocities, q, v)
         return q, v
+
+    def person_angles(self, q: Floats) -> Floats:
+        """Return the person's angles that ask for the robot's pose ``q``; locked ones are 0."""
+        gains, offsets = self.mapping.gains, self.mapping.offsets
+        adjusted = person_angles(self._robot, self.mapping, np.array(q, dtype=float))
+        return np.divide(adjusted - offsets, gains, out=np.zeros(JOINT_COUNT), where=gains != 0)

@@ -4,14 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arm import ALONG_SEGMENT, AXES
+from ..arm import ALONG_SEGMENT, AXES, rotations_about
 from ..names import JOINTS
 from ..samples import Floats
 from ..settings.robot import JointAdjustment, RetargetingSettings
 from .kinematics import ELBOW, JOINT_COUNT, SHOULDER, TIP, WRIST, Chain, link_poses
 from .robot import Robot
+from .turns import angle_about
 from .urdf import rotation_from_rpy
-from .vectors import angle_about
 
 ELBOW_JOINT = 3
 # Joints 1 to 3 turn the upper arm as a ball joint would, and joints 5 to 7 the hand.
@@ -20,11 +20,13 @@ FIRST_JOINT_OF_BALL = (0, 4)
 # Directions that are fixed in the hand.
 FINGERS, THUMB = range(2)
 
-# Roll, pitch and yaw of a right-armed person's trunk in the base frame.
+# Roll, pitch and yaw of a right-armed person's trunk in the base frame. A robot on a table cannot
+# let its arm hang, so the person lies on their side, leaning back far enough that reaching across
+# the body stays above the table, and turned so that everyday motion is in front of the robot.
 MOUNTINGS = {
-    "upright": (0.0, 0.0, 0.0),
-    "shoulder": (-np.pi / 2, 0.0, -np.pi / 4),
-    "table": (-np.pi / 2, 0.0, -np.pi / 4),
+    "upright": np.radians([0, 0, 0]),
+    "shoulder": np.radians([-90, 0, 0]),
+    "table": np.radians([-90, -30, 45]),
 }
 _MIRROR = np.diag([1.0, -1.0, 1.0])
 _FORWARD = np.array([1.0, 0.0, 0.0])
@@ -104,9 +106,7 @@ def straight_pose(robot: Robot) -> Floats:
         directions = _directions(robot, q)
         axis = robot.chain.axes[joint] @ link_poses(robot.chain, q)[joint, :3]
         if abs(axis @ directions[segment]) < 0.7:
-            q[joint] += angle_about(
-                *map(tuple, (axis, directions[segment], directions[segment - 1]))
-            )
+            q[joint] += _turn(axis, directions[segment], directions[segment - 1])
             q[joint] -= 2 * np.pi * np.round((q[joint] - middle[joint]) / (2 * np.pi))
     return q
 
@@ -159,6 +159,39 @@ def build_mapping(robot: Robot, settings: RetargetingSettings, bend: float) -> M
         robot_hand=segments[WRIST_BALL][:2].copy(),
         person_hand=np.array([down, forward]),
     )
+
+
+def person_angles(robot: Robot, mapping: Mapping, q: Floats) -> Floats:
+    """Return the angles, before gains and offsets, of a person whose arm lies like the robot's."""
+    if mapping.signs.any():
+        return mapping.signs * q
+    poses = link_poses(robot.chain, q)
+    upper_arm, forearm, _ = _directions(robot, q)
+    hinge = mapping.bend * robot.chain.axes[ELBOW_JOINT] @ poses[ELBOW_JOINT, :3]
+    # Sideways offsets tilt the arm's plane off the elbow's axis. Where that plane is clear, use it.
+    normal = np.cross(upper_arm, forearm)
+    if normal @ hinge > 0.25:
+        hinge = _unit(normal)
+    rest = _frame(*mapping.person_hand)
+    shoulder = _frame(upper_arm, np.cross(hinge, upper_arm)).T @ rest
+    hand = _frame(*(mapping.robot_hand @ poses[JOINT_COUNT, :3])).T @ rest
+    axes = mapping.person.axes
+    flexion = _turn(hinge, upper_arm, forearm)
+    wrist = (shoulder @ rotations_about(axes[ELBOW_JOINT], np.array(flexion))).T @ hand
+    return np.array([*_ball_angles(axes[:3], shoulder), flexion, *_ball_angles(axes[4:], wrist)])
+
+
+def _ball_angles(axes: Floats, rotation: Floats) -> list[float]:
+    """Split a rotation into turns about three perpendicular axes."""
+    angles = []
+    for axis, mark in zip(axes, axes[[2, 2, 1]], strict=True):
+        angles.append(_turn(axis, mark, rotation @ mark))
+        rotation = rotations_about(axis, np.array(-angles[-1])) @ rotation
+    return angles
+
+
+def _turn(axis: Floats, start: Floats, end: Floats) -> float:
+    return angle_about(tuple(axis), tuple(start), tuple(end))
 
 
 def _unit(vector: Floats) -> Floats:

@@ -19,6 +19,7 @@ from .urdf_limits import read_limits
 MAX_BYTES = 20_000_000
 _LONGEST_ARM = 10.0
 _SHORTEST_SEGMENT = 0.02
+_NEARLY_PARALLEL = 0.2
 # An origin may be anywhere on its joint's axis; further than this from the limb, it is moved there.
 _BESIDE_LIMB = 0.02
 
@@ -179,13 +180,20 @@ def _read_joint(element: ElementTree.Element) -> Any:
 
 def _build_chain(path: list[ElementTree.Element]) -> Chain:
     rotation, position = np.eye(3), np.zeros(3)
-    axes, origins = [], []
+    names, axes, origins = [], [], []
     for joint in map(_read_joint, path):
         position = position + rotation @ joint.origin.xyz
         rotation = rotation @ rotation_from_rpy(joint.origin.rpy)
         if joint.type != "fixed":
             axes.append(rotation @ joint.axis / np.linalg.norm(joint.axis))
             origins.append(position)
+            names.append(joint.name)
+    for first in (0, 1, 4, 5):
+        if np.linalg.norm(np.cross(axes[first], axes[first + 1])) < _NEARLY_PARALLEL:
+            raise InputError(
+                f"'{names[first]}' and '{names[first + 1]}' turn about parallel axes, so they "
+                "cannot act as a shoulder or a wrist."
+            )
 
     def centre(hinge: int, limb: int) -> Floats:
         across = axes[hinge] - (axes[hinge] @ axes[limb]) * axes[limb]
@@ -198,9 +206,10 @@ def _build_chain(path: list[ElementTree.Element]) -> Chain:
     segments = np.linalg.norm(np.diff(points, axis=0), axis=1)
     if segments.sum() > _LONGEST_ARM:
         raise InputError(f"the arm is {segments.sum():.0f} m long. A URDF must be in metres.")
-    if segments[:2].min() < _SHORTEST_SEGMENT:
+    reaches = np.linalg.norm(np.cross(axes[3], points[[0, 2]] - points[1]), axis=1)
+    if reaches.min() < _SHORTEST_SEGMENT:
         raise InputError(
-            f"the upper arm (joint 2 to 4) is {segments[0]:.3f} m long and the forearm (joint 4 "
-            f"to 6) {segments[1]:.3f} m. The fourth joint must be the elbow."
+            f"the fourth joint, '{names[3]}', must be the elbow, but its axis passes within "
+            f"{reaches.min():.3f} m of the second or the sixth."
         )
     return Chain(np.array(axes), np.array(origins), points)

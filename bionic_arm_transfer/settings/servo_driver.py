@@ -33,6 +33,7 @@ class ServoDriverSettings(Settings):
     watchdog: float = setting(
         0.2, "Silence after which a Dynamixel stops by itself, s.", low=0.1, high=2.54
     )
+    controller: str = setting("arm_controller", "The controller's name, as the bridge knows it.")
     servos: dict[str, Servo] = setting({}, "The servos by the robot's joint names.")
     robot: RobotSettings = setting(RobotSettings(), "The robot, for its joints and their limits.")
 
