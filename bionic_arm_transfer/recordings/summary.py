@@ -16,7 +16,7 @@ from .bag_markers import MARKERS_TOPIC, SETUP_TOPIC
 from .bag_topics import ACCELERATION_TOPIC, read_setups, read_signals
 from .c3d import C3d, is_c3d
 from .exports import NoMarkers
-from .markers import open_capture, read_arm
+from .markers import open_capture, read_arm, stored_settings
 from .roles import Arm
 from .room import usual_length
 from .table import read_table
@@ -73,6 +73,8 @@ def _describe_bag(path: Path, settings: RecordingSettings) -> Generator[Line, No
             yield "Stored", f"{topic}: model {setup.get('model') or 'none'}{calibration}"
         accelerations = bag.find(ACCELERATION_TOPIC, cdr.CLOUD)
         has_markers = bool(bag.find(MARKERS_TOPIC) or bag.find("", cdr.POSE) or settings.topic)
+    for number, line in enumerate((stored_settings(path) or "").splitlines()):
+        yield "" if number else "Settings", line
     for topic in accelerations:
         signals = read_signals(path, topic)
         yield "Signals", f"{_extent(signals.times)}: {listed(signals.channels)}"
