@@ -6,6 +6,7 @@ which doubles the work of ICEEMDAN. Set LIBEEMD to a shared library built from R
 
 import ctypes
 import os
+import warnings
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple
@@ -57,6 +58,7 @@ def _pyemd(job: _Job) -> Call:
 
 
 def _emd(job: _Job) -> Call:
+    warnings.filterwarnings("ignore", module="emd")
     options = {"stop_method": "fixed", "max_iters": job.sifts}
     sift = partial(peer("emd").sift.ensemble_sift, nprocesses=1, imf_opts=options)
     return partial(sift, job.signal, job.members, max_imfs=job.modes)
@@ -93,7 +95,7 @@ def measure() -> Iterator[Figure]:
     """Time a live window and 4,000 samples, then longer signals and more threads."""
     live, short = _Job(_signal(256), 8, 4, 5), _Job(_signal(4000), 50, 8, 10)
     yield from _beside("256 samples, 8 members, 4 modes, 5 sifts", live, _window(live), 3)
-    yield from _beside("4,000 samples, 50 members, 8 modes, 10 sifts", short, _whole(short), 1)
+    yield from _beside("4,000 samples, 50 members, 8 modes, 10 sifts", short, _whole(short), 3)
     long = short._replace(signal=_signal(40_000))
     calls = {"short": _whole(short), "long": _whole(long), "threads": _whole(long, None)}
     times = side_by_side(calls, rounds=3)

@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_limits
 from bionic_arm_transfer.mmg.estimator import DEMO_MODEL, MmgEstimator
 from bionic_arm_transfer.mmg.model import MmgModel
 from bionic_arm_transfer.samples import Signals
-from bionic_arm_transfer.simulation.accelerometers import simulate_trial
+from bionic_arm_transfer.simulation.accelerometers import DEMO_PLACEMENT, simulate_trial
 
 from .harness import Figure, peer, side_by_side
 
@@ -28,9 +28,9 @@ def _library(model: MmgModel, signals: Signals) -> Iterator[Figure]:
     MmgEstimator(model).step(signals)
     estimator, taken = MmgEstimator(model), []
     for block in _blocks(signals):
-        start = time.perf_counter()
+        start = time.thread_time()
         estimator.step(block)
-        taken.append(time.perf_counter() - start)
+        taken.append(time.thread_time() - start)
     yield Figure("library: share of a core", 100 * sum(taken) / signals.times[-1], "%")
     yield Figure("library: slowest block of 10 ms", 1e3 * max(taken), "ms", at_most=10)
     yield Figure("delay of the fastest envelope", 1e3 * model.recipe.stream().delay, "ms")
@@ -73,7 +73,7 @@ def _processor_seconds(pid: int) -> float:
 
 def measure() -> Iterator[Figure]:
     """Feed one exercise in blocks of 10 ms."""
-    signals = simulate_trial(0, 1, ["front_raise"])[0]
+    signals = simulate_trial(0, 1, ["front_raise"], placement_seed=DEMO_PLACEMENT)[0]
     with threadpool_limits(1):
         yield from _library(MmgModel.load(DEMO_MODEL), signals)
     yield from _node(signals)

@@ -1,6 +1,7 @@
 """``bionic-arm mmg``: what a model estimates from accelerometer recordings, or their modes."""
 
 from argparse import ArgumentParser, Namespace
+from importlib.util import find_spec
 from pathlib import Path
 
 from ..errors import InputError
@@ -52,6 +53,8 @@ def _estimate(jobs: list[tuple[Path, Path]], model_path: Path, quality: bool) ->
 
 
 def _decompose(jobs: list[tuple[Path, Path]], channel: str) -> None:
+    if not find_spec("matplotlib"):
+        raise InputError("Drawing the modes needs Matplotlib. Install the extra [report].")
     from ..workflows.mmg_modes import write_modes
 
     for recording, output in jobs:

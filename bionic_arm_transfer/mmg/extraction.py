@@ -9,7 +9,7 @@ from scipy.special import entr
 from ..samples import Floats
 from .bands import mmg_band
 from .iceemdan import NOISE, centre_frequency, iceemdan
-from .sifting import LANES, SAMPLE, sift
+from .sifting import LANES, SAMPLE, first_modes
 
 
 def octave_modes(signal: Floats, rate: float) -> Floats:
@@ -27,10 +27,9 @@ def eemd(
         added = noise * signal.std() * random.standard_normal((len(signal), LANES))
         residues = (signal - signal.mean())[:, None] + added
         for mode in total:
-            samples["value"] = residues
-            sift(samples, sifts)
-            residues -= samples["value"]
-            mode += samples["value"].mean(axis=1)
+            found = first_modes(residues, samples, sifts)
+            residues -= found
+            mode += found.mean(axis=1)
     return total / batches
 
 

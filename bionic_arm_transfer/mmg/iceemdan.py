@@ -15,7 +15,7 @@ import numpy as np
 
 from ..kernel import bare_kernel
 from ..samples import Floats, Floats32
-from .sifting import LANES, SAMPLE, Records, sift
+from .sifting import LANES, SAMPLE, Records, first_modes, sift
 
 NOISE = 0.2
 
@@ -79,7 +79,7 @@ def decompose_window(
         parts: (modes + 1, length), with the window in the first row; becomes modes and residue.
         noise: From ``window_noise``.
         members: Size of the ensemble, at most ``LANES``.
-        samples: Zeroed working space: a ``SAMPLE`` for each sample.
+        samples: Working space: a ``SAMPLE`` for each sample.
         sifts: Sifts for each mode.
     """
     for mode in range(len(noise)):
@@ -116,9 +116,7 @@ def mean_and_spread(values: Floats) -> tuple[float, float]:
 
 def _take_noise_mode(noise: Floats32, samples: Records, sifts: int, first: bool) -> Floats32:
     """Remove the fastest mode from ``noise``, and return it."""
-    samples["value"] = noise
-    sift(samples, sifts)
-    mode = samples["value"].copy()
+    mode = first_modes(noise, samples, sifts)
     noise -= mode
     return mode / np.maximum(mode.std(axis=0), 1e-12) if first else mode
 

@@ -2,9 +2,11 @@
 
 Signals of an ensemble have their extrema in different places, which normally forces one spline
 after another. Here each spline is solved by sweeps over the samples that do the same arithmetic
-at every sample and keep the result only at a knot. No lane branches, so the compiler gives each
-lane one element of a vector register. It does so only if it can prove that no two operands
+at every sample and keep the result only at a knot. Nothing branches, so the compiler gives each
+spline one element of a vector register. It does so only if it can prove that no two operands
 overlap: hence the record arrays, one sample's record at a time, and the sweep's state on the stack.
+
+A lower envelope is the upper one of the negated signal, so both are swept at once.
 """
 
 from typing import Any
@@ -16,23 +18,36 @@ from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from ..kernel import bare_kernel
+from ..samples import Floats32
 
 LANES = 16
+_SPLINES = 2 * LANES
 
 Records = NDArray[np.void]
 
 
-def _lanes_of(names: str) -> np.dtype:
-    return np.dtype([(name, np.float32, (LANES,)) for name in names.split()])
+def _for_each_spline(names: str) -> np.dtype:
+    return np.dtype([(name, np.float32, (_SPLINES,)) for name in names.split()])
 
 
-# At a knot, `span` and `slope` are those of the chord from the knot before, whose curvature is
-# `offset - ratio * this knot's`. Between knots `span` is zero.
-SAMPLE = _lanes_of("value mean span slope ratio offset")
+# The first half of `value` holds the signals, and the second their negatives. At a knot, `span`
+# and `slope` are those of the chord from the knot before, whose curvature is `offset - ratio *
+# this knot's`; between knots `span` is zero. The last sweep leaves the envelope in `offset`.
+SAMPLE = _for_each_spline("value span slope ratio offset")
 # What a sweep carries from sample to sample. `height` is the envelope at the last knot passed.
-_SWEEP = _lanes_of("height distance span slope ratio offset linear square cubic curvature extrema")
+_SWEEP = _for_each_spline(
+    "height distance span slope ratio offset linear square cubic curvature extrema"
+)
 
 _ZERO, _HALF, _ONE, _TWO, _THREE = np.array([0, 0.5, 1, 2, 3], np.float32)
+
+
+def first_modes(signals: NDArray[np.floating], samples: Records, sifts: int) -> Floats32:
+    """Return the first mode of each column of ``signals`` (n, LANES); see ``sift``."""
+    values = samples["value"][:, :LANES]
+    values[:] = signals
+    sift(samples, sifts)
+    return values.copy()
 
 
 @intrinsic
@@ -51,57 +66,60 @@ def sift(samples: Records, sifts: int) -> None:
     """Replace each lane's ``value`` by its first mode, or by zero if it does not oscillate.
 
     Args:
-        samples: At least three records of ``SAMPLE``, with ``mean`` zero.
+        samples: At least three records of ``SAMPLE``.
         sifts: How often the mean of the two envelopes is subtracted.
     """
+    for index in range(len(samples)):
+        sample = samples[index]
+        for lane in range(LANES):
+            sample.value[LANES + lane] = -sample.value[lane]
+    shared = _new_sweep()
     for _ in range(sifts):
-        sweep = _new_sweep()
-        for sign in (_ONE, -_ONE):
-            _mark_knots(samples, sign, sweep)
-            _eliminate(samples, sign, sweep)
-            _add_envelope(samples, sign, sweep)
-        _subtract_mean(samples, sweep)
+        _mark_knots(samples, shared)
+        _eliminate(samples, shared)
+        _evaluate(samples, shared)
+        _subtract_mean(samples, shared)
 
 
 @bare_kernel
-def _mark_knots(samples: Records, sign: np.float32, shared: Any) -> None:
-    """Set ``span`` to one at the maxima of ``sign * value``; share their number and the first."""
+def _mark_knots(samples: Records, shared: Any) -> None:
+    """Set ``span`` to one at the maxima of ``value``, and share their number and the first."""
     sweep = _new_sweep()
-    for lane in range(LANES):
-        sweep.height[lane] = sign * samples[0].value[lane]
+    for lane in range(_SPLINES):
+        sweep.height[lane] = samples[0].value[lane]
     for index in range(len(samples) - 2, 0, -1):
         before, sample, after = samples[index - 1], samples[index], samples[index + 1]
-        for lane in range(LANES):
-            value, height = sign * sample.value[lane], sweep.height[lane]
-            peak = (value > sign * before.value[lane]) & (value >= sign * after.value[lane])
+        for lane in range(_SPLINES):
+            value, height = sample.value[lane], sweep.height[lane]
+            peak = (value > before.value[lane]) & (value >= after.value[lane])
             sweep.span[lane] = _ONE if peak else _ZERO
             sweep.extrema[lane] += _ONE if peak else _ZERO
             sweep.height[lane] = value if peak else height
-        for lane in range(LANES):
+        for lane in range(_SPLINES):
             sample.span[lane] = sweep.span[lane]
-    for lane in range(LANES):
+    for lane in range(_SPLINES):
         shared.height[lane] = sweep.height[lane]
-        shared.extrema[lane] += sweep.extrema[lane]
+        shared.extrema[lane] = sweep.extrema[lane]
 
 
 @bare_kernel
-def _eliminate(samples: Records, sign: np.float32, shared: Any) -> None:
+def _eliminate(samples: Records, shared: Any) -> None:
     """Run the forward half of the tridiagonal solve for a natural cubic spline.
 
     Both ends are knots, as high as the nearest maximum or the signal itself, so that the envelope
     never swings out at the newest sample. Curvatures are a sixth of the second derivative.
     """
     sweep, last = _new_sweep(), len(samples) - 1
-    for lane in range(LANES):
-        sweep.height[lane] = max(shared.height[lane], sign * samples[0].value[lane])
+    for lane in range(_SPLINES):
+        sweep.height[lane] = max(shared.height[lane], samples[0].value[lane])
         samples[last].span[lane] = _ONE
     for index in range(1, last + 1):
         sample = samples[index]
-        for lane in range(LANES):
+        for lane in range(_SPLINES):
             old_height, old_span = sweep.height[lane], sweep.span[lane]
             old_slope, old_ratio = sweep.slope[lane], sweep.ratio[lane]
             old_offset = sweep.offset[lane]
-            height = sign * sample.value[lane]
+            height = sample.value[lane]
             height = old_height if (index == last) & (old_height > height) else height
             span = sweep.distance[lane] + _ONE
             slope = (height - old_height) / span
@@ -119,32 +137,32 @@ def _eliminate(samples: Records, sign: np.float32, shared: Any) -> None:
             sweep.slope[lane] = slope if knot else old_slope
             sweep.ratio[lane] = ratio if knot else old_ratio
             sweep.offset[lane] = offset if knot else old_offset
-    for lane in range(LANES):
+    for lane in range(_SPLINES):
         shared.height[lane] = sweep.height[lane]
 
 
 @bare_kernel
-def _add_envelope(samples: Records, sign: np.float32, shared: Any) -> None:
-    """Substitute backwards, and add half of the spline to ``mean`` on the way."""
+def _evaluate(samples: Records, shared: Any) -> None:
+    """Substitute backwards, and evaluate the spline on the way."""
     sweep, last = _new_sweep(), len(samples) - 1
-    for lane in range(LANES):
+    for lane in range(_SPLINES):
         sweep.height[lane] = shared.height[lane]
         samples[0].span[lane] = _ZERO
     for index in range(last, -1, -1):
         sample = samples[index]
-        for lane in range(LANES):
+        for lane in range(_SPLINES):
             distance, height = sweep.distance[lane], sweep.height[lane]
             linear, square, cubic = sweep.linear[lane], sweep.square[lane], sweep.cubic[lane]
             envelope = height + distance * (linear + distance * (square + distance * cubic))
-            sample.mean[lane] += _HALF * sign * envelope
 
-            span, value = sample.span[lane], sign * sample.value[lane]
+            span, value = sample.span[lane], sample.value[lane]
             here = sweep.curvature[lane]
             there = sample.offset[lane] - sample.ratio[lane] * here
             new_linear = -sample.slope[lane] - span * (_TWO * here + there)
             new_cubic = (there - here) / span
 
             knot = span > _ZERO
+            sample.offset[lane] = envelope
             sweep.curvature[lane] = there if knot else here
             sweep.height[lane] = value if knot & (index < last) else height
             sweep.distance[lane] = _ONE if knot else distance + _ONE
@@ -156,11 +174,14 @@ def _add_envelope(samples: Records, sign: np.float32, shared: Any) -> None:
 @bare_kernel
 def _subtract_mean(samples: Records, shared: Any) -> None:
     sweep = _new_sweep()
-    for lane in range(LANES):
-        sweep.extrema[lane] = shared.extrema[lane]
+    for lane in range(_SPLINES):
+        sweep.extrema[lane] = shared.extrema[lane] + shared.extrema[lane ^ LANES]
     for index in range(len(samples)):
         sample = samples[index]
+        # Each spline meets the other envelope of its signal.
         for lane in range(LANES):
-            rest = sample.value[lane] - sample.mean[lane]
+            sweep.height[lane] = sample.offset[LANES + lane]
+            sweep.height[LANES + lane] = sample.offset[lane]
+        for lane in range(_SPLINES):
+            rest = sample.value[lane] - _HALF * (sample.offset[lane] - sweep.height[lane])
             sample.value[lane] = rest if sweep.extrema[lane] >= _THREE else _ZERO
-            sample.mean[lane] = _ZERO

@@ -8,29 +8,22 @@ from bionic_arm_transfer.mmg.iceemdan import (
     iceemdan,
     window_noise,
 )
-from bionic_arm_transfer.mmg.sifting import LANES, SAMPLE, sift
+from bionic_arm_transfer.mmg.sifting import LANES, SAMPLE, first_modes
 
 SECONDS = np.arange(2000) / 1000
 TONES = [np.sin(2 * np.pi * frequency * SECONDS) for frequency in (120, 30, 6)]
 
 
-def first_modes(signals):
-    samples = np.zeros(len(signals), SAMPLE)
-    samples["value"] = signals
-    sift(samples, 4)
-    return samples["value"].astype(float)
-
-
 def test_it_follows_the_published_equations():
-    signal = sum(TONES)[:300]
+    signal, samples = sum(TONES)[:300], np.zeros(300, SAMPLE)
     noise = np.random.default_rng(0).standard_normal((300, LANES), np.float32)
     residue, expected = signal, []
     for stage in range(3):
-        noise_mode = first_modes(noise)
+        noise_mode = first_modes(noise, samples, 4)
         noise = noise - noise_mode
         strength = NOISE * residue.std() / (noise_mode.std(axis=0) if stage == 0 else 1)
         noisy = residue[:, None] + strength * noise_mode
-        local_mean = (noisy - first_modes(noisy)).mean(axis=1)
+        local_mean = (noisy - first_modes(noisy, samples, 4)).mean(axis=1)
         expected.append(residue - local_mean)
         residue = local_mean
     assert iceemdan(signal, 3, LANES, 4) == pytest.approx(np.array([*expected, residue]), abs=1e-3)

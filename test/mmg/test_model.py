@@ -1,6 +1,5 @@
 import contextlib
 import copy
-import random
 
 import numpy as np
 import pytest
@@ -23,12 +22,12 @@ def test_a_saved_model_gives_the_same_estimates_and_can_still_learn(model, tmp_p
         assert found == pytest.approx(expected, abs=1e-9)
 
 
-def test_a_damaged_model_is_refused_or_runs(model, tmp_path, monkeypatch):
-    path, choose = tmp_path / "me.npz", random.Random(0).choice
+def test_a_damaged_model_is_refused_or_runs(model, tmp_path, monkeypatch, fuzz):
+    path, choose = tmp_path / "me.npz", fuzz.chance.choice
     model.save(path)
     description, arrays = read_model(path, "mmg")
     junk = [None, -1, 0, 3, 1e308, float("nan"), "x", [], [[]], ["a", "a"], {}, 10**400]
-    for _ in range(200):
+    for _ in fuzz.rounds(200):
         words, numbers = copy.deepcopy(description), dict(arrays)
         place = choose([words, words["features"], numbers])
         key = choose(list(place))

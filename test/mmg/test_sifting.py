@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.interpolate import CubicSpline
 
-from bionic_arm_transfer.mmg.sifting import LANES, SAMPLE, sift
+from bionic_arm_transfer.mmg.sifting import LANES, SAMPLE, first_modes
 
 
 def upper_envelope(values):
@@ -16,18 +16,16 @@ def upper_envelope(values):
 @pytest.mark.parametrize("length", [40, 500])
 def test_every_lane_equals_sifting_with_scipys_splines(length):
     signals = np.random.default_rng(length).standard_normal((length, LANES)).cumsum(axis=0)
-    samples = np.zeros(length, SAMPLE)
-    samples["value"] = signals
-    sift(samples, 3)
-    for expected, found in zip(signals.T, samples["value"].T, strict=True):
+    modes = first_modes(signals, np.zeros(length, SAMPLE), 3)
+    for expected, found in zip(signals.T, modes.T, strict=True):
         for _ in range(3):
             expected = expected - (upper_envelope(expected) - upper_envelope(-expected)) / 2
         assert found == pytest.approx(expected, abs=1e-4)
 
 
 def test_a_lane_that_does_not_oscillate_has_no_mode():
-    samples, steps = np.zeros(50, SAMPLE), np.arange(50)
-    samples["value"][:, :3] = np.column_stack([np.sin(steps), steps, (steps - 20) ** 2])
-    sift(samples, 2)
-    assert samples["value"][:, 0].std() > 0.6
-    assert not samples["value"][:, 1:].any()
+    signals, steps = np.zeros((50, LANES)), np.arange(50)
+    signals[:, :3] = np.column_stack([np.sin(steps), steps, (steps - 20) ** 2])
+    modes = first_modes(signals, np.zeros(50, SAMPLE), 2)
+    assert modes[:, 0].std() > 0.6
+    assert not modes[:, 1:].any()
