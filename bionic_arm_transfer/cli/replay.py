@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from . import options, running
+from . import options, run_options, running
 from .progress import notify
 
 
@@ -11,8 +11,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     options.add_recording_arguments(parser, several=False)
     options.add_estimator_arguments(parser)
     for name in ("rate", "loop", "start", "paused", "real_arm"):
-        running.add_run_option(parser, name)
-    running.add_arguments(parser, ["mocap", "mmg"])
+        run_options.add_run_option(parser, name)
+    run_options.add_arguments(parser, ["mocap", "mmg"])
 
 
 def run(arguments: Namespace) -> int:
@@ -20,7 +20,9 @@ def run(arguments: Namespace) -> int:
     from ..graph.plans import replay_graph
 
     (arguments.recording,) = arguments.recordings
-    graph = replay_graph(options.config_from(arguments), running.run_settings(arguments), notify)
+    graph = replay_graph(
+        options.config_from(arguments), run_options.run_settings(arguments), notify
+    )
     arm = "simulated arm" if graph.config.bridge.simulated else "real arm, once you engage"
     return running.run_graph(
         graph, f"Replay of {graph.run.recording} on the {arm}.", arguments.duration

@@ -1,19 +1,14 @@
 """What ``demo``, ``teleop`` and ``replay`` share: run a graph, show it, and end it."""
 
 import math
-import signal
 import sys
 import time
-from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 from contextlib import closing, suppress
-from dataclasses import fields
-from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 from ..errors import InputError
-from ..settings.run import RunSettings
-from . import options
+from .run_options import catch_interruptions
 
 if TYPE_CHECKING:
     from ..graph.plans import Graph
@@ -34,52 +29,6 @@ _KEYS = {
 }
 
 
-def add_run_option(parser: ArgumentParser, name: str) -> None:
-    """Add the option for a field of ``RunSettings``."""
-    field = next(field for field in fields(RunSettings) if field.name == name)
-    option, description = f"--{name.replace('_', '-')}", field.metadata["description"]
-    if field.type is bool:
-        parser.add_argument(option, action="store_true", help=description)
-    else:
-        default = getattr(RunSettings(), name)
-        parser.add_argument(option, type=type(default), default=default, help=description)
-
-
-def add_arguments(parser: ArgumentParser, sources: list[str]) -> None:
-    """Add the options of every command that runs a graph."""
-    for name in ("headless", "record", "namespace"):
-        add_run_option(parser, name)
-    parser.add_argument(
-        "--duration",
-        type=float,
-        default=math.inf,
-        metavar="S",
-        help="end this many seconds after all nodes are up (default: at Ctrl-C)",
-    )
-    options.add_setting(parser, "--source", "bridge.source", choices=sources, help="what to follow")
-    options.add_robot_arguments(parser)
-    options.add_config_arguments(parser)
-
-
-def run_settings(arguments: Namespace) -> RunSettings:
-    """Return what the options ask of this run."""
-    require_ros()
-    if not arguments.duration > 0:
-        raise InputError(f"--duration must be more than 0 s, not {arguments.duration:g}.")
-    given = vars(arguments)
-    names = [field.name for field in fields(RunSettings) if field.name in given]
-    return RunSettings(**{name: given[name] for name in names})
-
-
-def require_ros() -> None:
-    """Refuse to go on without ROS 2."""
-    if find_spec("rclpy") is None:
-        raise InputError(
-            "this command needs ROS 2: source an installation, or run "
-            "pip install '.[ros]' in the project's folder."
-        )
-
-
 def run_graph(graph: "Graph", title: str, duration: float) -> int:
     """Run until Ctrl-C, the end of a replay or of ``duration``, or a fault in the control chain.
 
@@ -88,9 +37,7 @@ def run_graph(graph: "Graph", title: str, duration: float) -> int:
     """
     from ..graph.supervisor import Supervisor
 
-    interrupted: list[int] = []
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, lambda number, frame: interrupted.append(number))
+    interrupted = catch_interruptions()
     with graph.folder, Supervisor(graph) as supervisor:
         from ..nodes.monitor import Monitor
         from .status import StatusDisplay, summary
@@ -98,7 +45,7 @@ def run_graph(graph: "Graph", title: str, duration: float) -> int:
         with closing(Monitor(graph, [service for service, _ in _KEYS.values()])) as monitor:
             with StatusDisplay(title) as display:
                 session = _Session(graph, supervisor, monitor, display)
-                fault = session.watch(duration, lambda: bool(interrupted))
+                fault = session.watch(duration, interrupted)
             session.bring_to_rest()
     if fault and fault.refusal:
         raise InputError(str(fault))

@@ -2,13 +2,13 @@
 
 from argparse import ArgumentParser, Namespace
 
-from . import options, running
+from . import options, run_options, running
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     """Declare the command's arguments."""
-    running.add_arguments(parser, ["mocap", "mmg", "fallback"])
-    running.add_run_option(parser, "part")
+    run_options.add_arguments(parser, ["mocap", "mmg", "fallback"])
+    run_options.add_run_option(parser, "part")
     options.add_method_arguments(parser)
     options.add_side_argument(parser)
 
@@ -17,7 +17,7 @@ def run(arguments: Namespace) -> int:
     """Run teleoperation."""
     from ..graph.plans import teleop_graph
 
-    graph = teleop_graph(options.config_from(arguments), running.run_settings(arguments))
+    graph = teleop_graph(options.config_from(arguments), run_options.run_settings(arguments))
     arm = "simulated" if graph.config.bridge.simulated else "real"
     title = f"Teleoperation of the {arm} arm. It moves only once you engage."
     return running.run_graph(graph, title, arguments.duration)

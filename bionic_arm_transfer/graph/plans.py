@@ -11,7 +11,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
-from ..errors import InputError
+from ..errors import InputError, require_extra
 from ..settings.base import Settings, changed, differences
 from ..settings.config import Config, write_config
 from ..settings.mmg_source import MmgSourceSettings
@@ -117,6 +117,8 @@ def demo_graph(config: Config, run: RunSettings) -> Graph:
     from ..mocap.calibration import calibrate
     from ..simulation.person import Person
 
+    if config.bridge.source != "mocap":
+        require_extra("lsl", "The MMG demo", "pylsl")
     graph = Graph(config, run)
     _simulate_arm(graph)
     source, side = config.bridge.source, config.angles.side
@@ -212,7 +214,10 @@ def _prepare_recording(graph: Graph, notify: Callable[[str], None]) -> None:
     track = job.markers(run.recording)
     calibration = job.calibration(run.recording, track)
     calibration.save(graph.file("calibration.json"))
-    graph.change({"angles.calibration": graph.file("calibration.json")})
+    # A bag's own calibration knows which arm was recorded.
+    graph.change(
+        {"angles.calibration": graph.file("calibration.json"), "angles.side": calibration.side}
+    )
     if not (run.real_arm or graph.config.sim_arm.start or graph.config.bridge.robot.topic):
         graph.change({"sim_arm.start": start_pose(job, track, calibration, run.start)})
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..errors import InputError
+from ..errors import InputError, naming
 from ..marker_sets import ARM_ROLES, match_markers
 from ..names import ROLES
 from ..poses import assemble_track
@@ -16,7 +16,7 @@ from . import cdr
 from .bag import Bag, open_bag
 from .bag_topics import read_setups, read_streams
 from .marker_file import given_markers
-from .roles import Arm, finish_arm, naming, to_roles, used_markers
+from .roles import Arm, finish_arm, to_roles, used_markers
 from .room import Room, find_room
 
 MARKERS_TOPIC = "mocap/markers"

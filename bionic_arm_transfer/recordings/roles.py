@@ -1,14 +1,13 @@
 """From a recording's own markers to the roles of one arm, in metres with Z up."""
 
 import logging
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from ..errors import InputError
+from ..errors import InputError, naming
 from ..kernel import kernel
 from ..marker_sets import Match, match_markers, name_key
 from ..names import METRES_PER_UNIT, PALM1, PALM2, PALM3, ROLES
@@ -61,15 +60,6 @@ def read_capture(
         points, to_z_up(np.arange(3.0), room.up).astype(int), METRES_PER_UNIT[room.unit], _REACH
     )
     return finish_arm(path, MarkerTrack(times, points), capture.names, match, room)
-
-
-@contextmanager
-def naming(path: Path) -> Iterator[None]:
-    """Put the recording's path before the message of an ``InputError``."""
-    try:
-        yield
-    except InputError as problem:
-        raise InputError(f"{path}: {problem}") from None
 
 
 def used_markers(match: Match) -> list[int]:

@@ -10,7 +10,7 @@ from copy import copy
 from dataclasses import dataclass, field, fields
 from typing import Any, Literal, TypeVar, get_args, get_origin
 
-from ..errors import InputError, suggest
+from ..errors import InputError, naming, suggest
 
 Value = TypeVar("Value")
 Kind = TypeVar("Kind", bound="Settings")
@@ -47,10 +47,8 @@ class Settings:
 
     def __post_init__(self) -> None:
         for item in fields(self):
-            try:
+            with naming(item.name):
                 value = _convert(item.type, getattr(self, item.name), item.metadata)
-            except InputError as error:
-                raise InputError(f"{item.name}: {error}") from None
             object.__setattr__(self, item.name, value)
         self.check()
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import yaml
 
-from ..errors import InputError
+from ..errors import InputError, naming
 from ..files import atomic_path
 from .angles import AnglesSettings
 from .base import Kind, Settings, build, changed, differences, flatten, nest, setting, walk
@@ -84,7 +84,7 @@ class Config(Settings):
 def load_config(path: Path) -> Config:
     """Read a settings file. File names in it are relative to its own folder."""
     values = read_yaml(path)
-    try:
+    with naming(path):
         if isinstance(values, dict):
             version = values.pop("version", VERSION)
             if version != VERSION:
@@ -92,8 +92,6 @@ def load_config(path: Path) -> Config:
                     f"this is format version {version!r}, and this release reads {VERSION}."
                 )
         return _with_absolute_paths(build(Config, values), path.parent)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
 
 
 def write_config(config: Config, path: Path) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..errors import InputError
+from ..errors import InputError, naming
 from ..mocap.calibration import Calibration, calibrate, calibrate_from_motion
 from ..mocap.estimator import load_model
 from ..mocap.pipeline import estimate_angles
@@ -92,10 +92,8 @@ class MocapJob:
         return calibration
 
     def _told(self, path: Path | str, make: Callable[[], Calibration]) -> Calibration:
-        try:
+        with naming(path):
             calibration = make()
-        except InputError as error:
-            raise InputError(f"{path}: {error}") from error
         for sentence in calibration.assumptions:
             self._notify(f"{path}: {sentence}")
         return calibration
