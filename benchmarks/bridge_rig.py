@@ -4,12 +4,14 @@ The audit shares no code with the planner: it interpolates the trajectory points
 does, tails included, and measures distances from points along the arm.
 """
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from bionic_arm_transfer.control.bridge import TICK, Bridge
 from bionic_arm_transfer.control.plan import LEAD
+from bionic_arm_transfer.control.robot import Robot
 from bionic_arm_transfer.control.trajectory import TrajectoryController, Waypoint
 from bionic_arm_transfer.control.urdf import load_robot
 from bionic_arm_transfer.names import JOINTS
@@ -146,7 +148,7 @@ def audit(rig: Rig, samples: int = 9) -> dict[str, float]:
         "jerk": np.max(np.abs(j) / robot.jerk),
         "reduced joint speed": np.max(np.abs(slow_v), initial=0) / 0.5,
         "reduced hand speed": np.max(np.linalg.norm(moved, axis=-1), initial=0) / 1e-6 / 0.25,
-        "clearance": _clearance(points[:, ::2].reshape(-1, 4, 3), rig.settings),
+        "clearance": _clearance(_skeleton(robot, q[:, ::2].reshape(-1, len(JOINTS))), rig.settings),
     }
 
 
@@ -164,10 +166,17 @@ def _quintic(start: Floats, end: Floats, span: Floats, samples: int) -> Floats:
     return np.array([basis(s, k) @ coefficients / span[:, None, None] ** k for k in range(4)])
 
 
+def _skeleton(robot: Robot, q: Floats) -> Floats:
+    """Return shoulder, elbow, wrist, last joint and tip: a Panda's hand goes round a corner."""
+    corner = np.array([*robot.chain.points[:-1], robot.chain.origins[-1]])
+    to_corner = replace(robot, chain=robot.chain._replace(points=corner))
+    return np.concatenate([to_corner.points(q), robot.points(q)[:, -1:]], axis=1)
+
+
 def _clearance(points: Floats, settings: BridgeSettings) -> float:
     collision, nearest = settings.collision, np.inf
     shares = np.linspace(0, 1, 7)[:, None, None]
-    for index, part in enumerate(("upper_arm", "forearm", "hand")):
+    for index, part in enumerate(("upper_arm", "forearm", "hand", "hand")):
         along = points[:, index] + shares * (points[:, index + 1] - points[:, index])
         distances = [along[..., 2].min() - height for height in collision.table]
         for box in collision.boxes.values():

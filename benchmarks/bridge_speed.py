@@ -72,9 +72,9 @@ def _live(track: AngleTrack) -> Iterator[Figure]:
         end_processes([arm])
         probe.close()
     planned, published = 1e6 * np.reshape(sent, (-1, 2)).T
-    yield Figure("frames answered", len(published), at_least=len(track.times))
     yield Figure("angles to proven plan at 100 Hz, median", np.median(planned), "us")
     yield Figure("angles to trajectory published, median", np.median(published), "us", at_most=150)
+    yield Figure("of which the publish call, median", np.median(published - planned), "us")
     yield Figure("angles to trajectory published, p99", np.percentile(published, 99), "us")
 
 

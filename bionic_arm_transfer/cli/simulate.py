@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..errors import InputError
+from ..errors import InputError, naming
 from . import options
 from .progress import notify, progress_bar
 
@@ -44,12 +44,10 @@ def run(arguments: Namespace) -> None:
     for recording, output in zip(arguments.recordings, outputs, strict=True):
         with progress_bar(recording.name) as progress:
             angles = job.angles(recording, progress=lambda done: progress(_ANGLES * done))
-            try:
+            with naming(recording):
                 commands = simulation.run(
                     angles, lambda done: progress(_ANGLES + (1 - _ANGLES) * done)
                 )
-            except InputError as error:
-                raise InputError(f"{recording}: {error}") from error
             write_commands(output, commands)
         print(f"{output}: {_summary(commands)}")
 

@@ -211,7 +211,7 @@ class Bridge:
         self._allow_for_stall(now)
         if not self._reporting:
             return None
-        self._commanded = now if self.engaged(now) else math.inf
+        self._commanded = now if self.follower.moving(now + self._skew) else math.inf
         return self.follower.state(now + self._skew)[0]
 
     def _place(self, stamp: float, now: float) -> bool:

@@ -57,14 +57,18 @@ def test_every_engagement_starts_from_the_measured_positions():
     assert rig.reports[-1][1] == pytest.approx(-POSE / 2)
 
 
-def test_engaging_while_braking_waits_for_the_arm_to_rest():
-    rig = engaged()
+@pytest.mark.parametrize("output", ["trajectory", "position"])
+def test_engaging_while_braking_waits_for_the_arm_to_rest(output):
+    rig = engaged(output=output)
     rig.bridge.disengage(rig.now)
     assert rig.state.startswith("braking")
     rig.bridge.engage(rig.now)
     sent = len(rig.sent)
-    rig.hold(POSE, 0.5)
-    assert not rig.sent[sent].start[1:].any()
+    for _ in range(50):
+        rig.hold(POSE, 0.01)
+        if output == "position":
+            rig.bridge.commanded(rig.now)
+    assert rig.bridge.following and not rig.sent[sent].start[1:].any()
 
 
 def test_a_stop_latches_until_reset():
