@@ -5,15 +5,7 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
-from .harness import Figure, Unavailable
-
-
-def describe(figure: Figure) -> str:
-    """Return one line of the report."""
-    bounds = [("at least", figure.at_least), ("at most", figure.at_most)]
-    target = ", ".join(f"{words} {bound:g}" for words, bound in bounds if bound is not None)
-    verdict = f"  ({target}: {'MISSED' if figure.missed else 'met'})" if target else ""
-    return f"  {figure.what:<78} {figure.value:>9.4g} {figure.unit}{verdict}"
+from .harness import Unavailable, report
 
 
 def main() -> int:
@@ -29,9 +21,7 @@ def main() -> int:
     for name in names:
         print(name, flush=True)
         try:
-            for figure in import_module(f"benchmarks.{name}").measure():
-                print(describe(figure), flush=True)
-                missed |= figure.missed
+            missed |= report(import_module(f"benchmarks.{name}").measure())
         except Unavailable as reason:
             print(f"  skipped: {reason}")
     return int(missed)

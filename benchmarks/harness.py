@@ -3,7 +3,7 @@
 import os
 import statistics
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
@@ -31,6 +31,23 @@ class Figure(NamedTuple):
         return (self.at_least is not None and not self.value >= self.at_least) or (
             self.at_most is not None and not self.value <= self.at_most
         )
+
+
+def describe(figure: Figure) -> str:
+    """Return one line of the report."""
+    bounds = [("at least", figure.at_least), ("at most", figure.at_most)]
+    target = ", ".join(f"{words} {bound:g}" for words, bound in bounds if bound is not None)
+    verdict = f"  ({target}: {'MISSED' if figure.missed else 'met'})" if target else ""
+    return f"  {figure.what:<78} {figure.value:>9.4g} {figure.unit}{verdict}"
+
+
+def report(figures: Iterable[Figure]) -> bool:
+    """Print figures as they come, and return whether a target was missed."""
+    missed = False
+    for figure in figures:
+        print(describe(figure), flush=True)
+        missed |= figure.missed
+    return missed
 
 
 def data(folder: str) -> Path:

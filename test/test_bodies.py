@@ -1,5 +1,4 @@
 import contextlib
-import random
 
 import numpy as np
 import pytest
@@ -84,16 +83,15 @@ def test_a_slipped_body_hides_everything_and_a_lost_one_only_its_own_markers():
     assert np.array(ROLES)[seen].tolist() == ["Hip", "Shoulder", "Elbow", "Wrist"]
 
 
-def test_a_saved_fit_works_from_the_first_frame_and_a_damaged_one_is_refused(tmp_path):
+def test_a_saved_fit_works_from_the_first_frame_and_a_damaged_one_is_refused(tmp_path, fuzz):
     poses, path = body_poses(ANGLES), tmp_path / "bodies.json"
     follow(poses[:FITTED])[0].fit.save(path)
     assert_joints(follow(poses[FITTED:], fit=path)[1], ANGLES[FITTED:])
-    text, chance = path.read_bytes(), random.Random(0)
-    for _ in range(300):
-        at = chance.randrange(len(text))
-        path.write_bytes(text[:at] + chance.randbytes(1) + text[at + chance.randrange(30) :])
+    text = path.read_text()
+    for damaged in fuzz.mutations(text, 300):
+        path.write_text(damaged, "latin-1")
         with contextlib.suppress(InputError):
             assert np.isfinite(np.vstack(BodyFit.load(path))).all()
-    path.write_bytes(text.replace(b'"version": 1', b'"version": 2'))
+    path.write_text(text.replace('"version": 1', '"version": 2'))
     with pytest.raises(InputError, match="version 2"):
         BodyFit.load(path)

@@ -92,17 +92,13 @@ def test_names_cannot_steer_a_terminal():
     assert decoder.senders == {0: "é?[2J"}
 
 
-def test_mutated_streams_give_reports_or_an_input_error():
+def test_mutated_streams_give_reports_or_an_input_error(fuzz):
     analog = protocol.encode_description(protocol.TYPE_DESCRIPTION, 5, protocol.ANALOG)
     stream = GREETING + analog + REPORT + protocol.encode_message(5, 1, bytes(24)) + REPORT
-    chance, refused = random.Random(0), 0
-    for _ in range(5000):
-        damaged = bytearray(stream)
-        for _ in range(3):
-            at = chance.randrange(len(damaged))
-            damaged[at : at + chance.choice([0, 1, 1, 1, 4])] = chance.randbytes(1)
+    refused = 0
+    for damaged in fuzz.mutations(stream, 5000):
         try:
-            assert len(protocol.Decoder(KINDS).feed(bytes(damaged))) <= 3
+            assert len(protocol.Decoder(KINDS).feed(damaged)) <= 3
         except InputError:
             refused += 1
-    assert 0 < refused < 5000
+    assert 0 < refused < fuzz.inputs

@@ -64,3 +64,10 @@ def test_random_bytes_give_no_reading():
     decoder = Decoder()
     assert decoder.feed(np.random.default_rng(0).bytes(200_000)) == []
     assert decoder.skipped > 199_000
+
+
+def test_a_mutated_stream_gives_finite_readings_and_then_the_true_ones(fuzz):
+    decoder = Decoder()
+    for damaged in fuzz.mutations(b"".join(numbered(6)), 300):
+        assert np.isfinite(decoder.feed(damaged)).all()
+        np.testing.assert_allclose(np.degrees(decoder.feed(3 * CYCLE)[-1].angles), [45, -22.5, 90])

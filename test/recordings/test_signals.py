@@ -1,4 +1,3 @@
-import random
 from contextlib import suppress
 
 import numpy as np
@@ -90,14 +89,11 @@ def test_a_dead_sensor_is_kept_when_it_is_asked_for(tmp_path, write):
 
 
 @each_format
-def test_damaged_files_are_read_or_refused(tmp_path, write):
-    path, chance = write(tmp_path), random.Random(0)
-    original = path.read_bytes()
-    for _ in range(100):
-        data = bytearray(original[: chance.choice([300, 3000, len(original)])])
-        for _ in range(chance.randint(1, 5)):
-            data[chance.randrange(min(len(data), 1500))] = chance.choice(b"\0\xff\n\t,;.-e09 :")
-        path.write_bytes(data)
+def test_damaged_files_are_read_or_refused(tmp_path, write, fuzz):
+    path = write(tmp_path)
+    original = path.read_bytes() if path.suffix == ".c3d" else path.read_text("latin-1")
+    for damaged in fuzz.mutations(original, 100):
+        path.write_bytes(damaged if isinstance(damaged, bytes) else damaged.encode("latin-1"))
         with suppress(InputError):
             recording = read_signal_file(path)
             assert 0 < recording.rate <= 1050

@@ -1,4 +1,3 @@
-import random
 from pathlib import Path
 
 import pytest
@@ -73,14 +72,11 @@ def test_a_wrong_file_is_refused_with_its_cause(tmp_path, text, cause):
         load(tmp_path, text)
 
 
-def test_a_damaged_file_is_read_or_refused(tmp_path):
-    dice, refused = random.Random(0), 0
-    for _ in range(300):
-        damaged = bytearray(TEXT.encode())
-        for _ in range(dice.randint(1, 4)):
-            damaged[dice.randrange(len(damaged))] = dice.choice(b"\0\n\t -:[]{}!&*?~.0e\xff")
+def test_a_damaged_file_is_read_or_refused(tmp_path, fuzz):
+    refused = 0
+    for _ in fuzz.rounds(300):
         try:
-            load(tmp_path, bytes(damaged))
+            load(tmp_path, fuzz.mutate(fuzz.chance.choice([TEXT, TEXT.encode()])))
         except InputError:
             refused += 1
     assert refused > 100
