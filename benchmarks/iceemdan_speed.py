@@ -96,8 +96,14 @@ def measure() -> Iterator[Figure]:
     live, short = _Job(_signal(256), 8, 4, 5), _Job(_signal(4000), 50, 8, 10)
     yield from _beside("256 samples, 8 members, 4 modes, 5 sifts", live, _window(live), 3)
     yield from _beside("4,000 samples, 50 members, 8 modes, 10 sifts", short, _whole(short), 3)
-    long = short._replace(signal=_signal(40_000))
-    calls = {"short": _whole(short), "long": _whole(long), "threads": _whole(long, None)}
-    times = side_by_side(calls, rounds=3)
-    yield Figure("ten times the length takes", times["long"] / times["short"], "x", at_most=13)
-    yield Figure(f"{os.cpu_count()} cores are faster by", times["long"] / times["threads"], "x")
+    # A signal of over about 20,000 samples outgrows the cache, and then waits for memory.
+    lengths = (4000, 100_000, 400_000)
+    calls = {length: _whole(_Job(_signal(length), 16, 4, 10)) for length in lengths}
+    cached, long, longer = (taken / n for n, taken in side_by_side(calls, rounds=2).items())
+    yield Figure("a sample's cost at 100,000 samples, against 4,000", long / cached, "x")
+    yield Figure(
+        "a sample's cost at 400,000 samples, against 100,000", longer / long, "x", at_most=1.25
+    )
+    job = short._replace(signal=_signal(10_000))
+    times = side_by_side({"one": _whole(job), "all": _whole(job, None)})
+    yield Figure(f"{os.cpu_count()} cores are faster by", times["one"] / times["all"], "x")

@@ -1,10 +1,9 @@
 """``bionic-arm mmg``: what a model estimates from accelerometer recordings, or their modes."""
 
 from argparse import ArgumentParser, Namespace
-from importlib.util import find_spec
 from pathlib import Path
 
-from ..errors import InputError
+from ..errors import InputError, require_extra
 from .options import outputs_for
 from .progress import notify, progress_bar
 
@@ -53,8 +52,7 @@ def _estimate(jobs: list[tuple[Path, Path]], model_path: Path, quality: bool) ->
 
 
 def _decompose(jobs: list[tuple[Path, Path]], channel: str) -> None:
-    if not find_spec("matplotlib"):
-        raise InputError("Drawing the modes needs Matplotlib. Install the extra [report].")
+    require_extra("report", "Drawing the modes", "matplotlib")
     from ..workflows.mmg_modes import write_modes
 
     for recording, output in jobs:

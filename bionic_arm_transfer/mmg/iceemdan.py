@@ -9,6 +9,8 @@ where E_1(w) is first scaled to unit variance. Every EMD makes a fixed number of
 depends on the length alone.
 """
 
+import os
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -36,7 +38,7 @@ def iceemdan(
         members: Size of the ensemble. Each ``LANES`` of them are one thread's job.
         sifts: Sifts for each mode.
         seed: Seed of the noise.
-        threads: How many threads to use; by default, enough for every core.
+        threads: How many threads to use; by default, one for every core.
 
     Returns:
         (modes + 1, samples): the modes, fastest first, then the residue. They sum to the signal.
@@ -47,14 +49,18 @@ def iceemdan(
     parts = np.empty((modes + 1, len(signal)))
     residue = parts[-1]
     residue[:] = signal
+    own = threading.local()
+
+    def make_working_space() -> None:
+        own.samples = np.zeros(len(signal), SAMPLE)
 
     def local_means(noise: Floats32, count: int, first: bool) -> Floats:
-        samples, total = np.zeros(len(signal), SAMPLE), np.empty(len(signal))
+        samples, total = own.samples, np.empty(len(signal))
         noise_mode = _take_noise_mode(noise, samples, sifts, first)
         _sum_local_means(residue, noise_mode, count, samples, sifts, total)
         return total
 
-    with ThreadPoolExecutor(threads) as pool:
+    with ThreadPoolExecutor(threads or os.cpu_count(), initializer=make_working_space) as pool:
         for mode in range(modes):
             mean = sum(pool.map(local_means, noises, counts, [mode == 0] * len(counts))) / members
             parts[mode] = residue - mean

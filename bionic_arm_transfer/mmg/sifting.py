@@ -32,11 +32,11 @@ def _for_each_spline(names: str) -> np.dtype:
 
 # The first half of `value` holds the signals, and the second their negatives. At a knot, `span`
 # and `slope` are those of the chord from the knot before, whose curvature is `offset - ratio *
-# this knot's`; between knots `span` is zero. The last sweep leaves the envelope in `offset`.
+# this knot's`; between knots `span` is zero.
 SAMPLE = _for_each_spline("value span slope ratio offset")
 # What a sweep carries from sample to sample. `height` is the envelope at the last knot passed.
 _SWEEP = _for_each_spline(
-    "height distance span slope ratio offset linear square cubic curvature extrema"
+    "height distance span slope ratio offset linear square cubic curvature extrema envelope other"
 )
 
 _ZERO, _HALF, _ONE, _TWO, _THREE = np.array([0, 0.5, 1, 2, 3], np.float32)
@@ -77,7 +77,6 @@ def sift(samples: Records, sifts: int) -> None:
     for _ in range(sifts):
         _mark_knots(samples, shared)
         _eliminate(samples, shared)
-        _evaluate(samples, shared)
         _subtract_mean(samples, shared)
 
 
@@ -142,11 +141,12 @@ def _eliminate(samples: Records, shared: Any) -> None:
 
 
 @bare_kernel
-def _evaluate(samples: Records, shared: Any) -> None:
-    """Substitute backwards, and evaluate the spline on the way."""
+def _subtract_mean(samples: Records, shared: Any) -> None:
+    """Substitute backwards, and subtract the mean of the two envelopes on the way."""
     sweep, last = _new_sweep(), len(samples) - 1
     for lane in range(_SPLINES):
         sweep.height[lane] = shared.height[lane]
+        sweep.extrema[lane] = shared.extrema[lane] + shared.extrema[lane ^ LANES]
         samples[0].span[lane] = _ZERO
     for index in range(last, -1, -1):
         sample = samples[index]
@@ -162,26 +162,16 @@ def _evaluate(samples: Records, shared: Any) -> None:
             new_cubic = (there - here) / span
 
             knot = span > _ZERO
-            sample.offset[lane] = envelope
+            sweep.envelope[lane] = envelope
             sweep.curvature[lane] = there if knot else here
             sweep.height[lane] = value if knot & (index < last) else height
             sweep.distance[lane] = _ONE if knot else distance + _ONE
             sweep.linear[lane] = new_linear if knot else linear
             sweep.square[lane] = _THREE * here if knot else square
             sweep.cubic[lane] = new_cubic if knot else cubic
-
-
-@bare_kernel
-def _subtract_mean(samples: Records, shared: Any) -> None:
-    sweep = _new_sweep()
-    for lane in range(_SPLINES):
-        sweep.extrema[lane] = shared.extrema[lane] + shared.extrema[lane ^ LANES]
-    for index in range(len(samples)):
-        sample = samples[index]
-        # Each spline meets the other envelope of its signal.
         for lane in range(LANES):
-            sweep.height[lane] = sample.offset[LANES + lane]
-            sweep.height[LANES + lane] = sample.offset[lane]
+            sweep.other[lane] = sweep.envelope[LANES + lane]
+            sweep.other[LANES + lane] = sweep.envelope[lane]
         for lane in range(_SPLINES):
-            rest = sample.value[lane] - _HALF * (sample.offset[lane] - sweep.height[lane])
+            rest = sample.value[lane] - _HALF * (sweep.envelope[lane] - sweep.other[lane])
             sample.value[lane] = rest if sweep.extrema[lane] >= _THREE else _ZERO

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
-from ..errors import InputError
+from ..errors import InputError, naming
 from ..files import atomic_path
 from ..mmg.extraction import envelope_entropy, extract_mmg, is_mmg, octave_modes
 from ..mmg.iceemdan import centre_frequency
@@ -13,9 +13,8 @@ from ..mmg.model import Recipe
 from ..recordings.signals import read_signal_file
 from ..recordings.table import write_table
 from ..samples import Floats
-from .mmg_recordings import naming
 
-# The ensemble takes about a kilobyte of memory a sample.
+# The ensemble takes about two kilobytes of memory a sample.
 MOST_SAMPLES = 1_000_000
 _LEAST_SAMPLES = 100
 _MMG, _OTHER = "#0b62a4", "#777777"

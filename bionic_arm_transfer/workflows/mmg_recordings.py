@@ -1,12 +1,11 @@
 """Reads the signals of an MMG recording, and finds its labels."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
-from ..errors import InputError, suggest
+from ..errors import InputError, naming, suggest
 from ..marker_sets import name_key
 from ..mmg.model import Recipe
 from ..names import JOINTS
@@ -16,15 +15,6 @@ from ..recordings.table import read_table
 from ..samples import TRUSTED, Signals
 
 _JOINT_BY_KEY = {name_key(joint): joint for joint in JOINTS}
-
-
-@contextmanager
-def naming(path: Path) -> Iterator[None]:
-    """Put a recording's path before the message of an ``InputError``."""
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
 
 
 def read_signals_for(

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ..errors import InputError
+from ..errors import InputError, naming
 from ..learning.model_file import check_output
 from ..mmg import training
 from ..mmg.examples import Examples, join_examples, make_examples
@@ -14,7 +14,7 @@ from ..recordings.markers import find_recordings
 from ..samples import Progress, ignore_progress
 from ..settings.config import Config
 from ..settings.mmg_training import MmgTrainingSettings
-from .mmg_recordings import naming, read_labelled
+from .mmg_recordings import read_labelled
 
 # About how much of the job it is to stream the features.
 _STREAMING_SHARE = 0.7
