@@ -45,7 +45,7 @@ class Narrator:
                 "waiting",
             )
         if not reports.is_alive("bridge", now):
-            advice = "The arm's state is unknown, and this page cannot stop it."
+            advice = "The arm's state is unknown, and this page may not be able to stop it."
             return Headline("No bridge", _clause(health.message), advice, "alarm")
 
         source = state.values.get("active_source", "mocap")
@@ -63,7 +63,7 @@ class Narrator:
         if state.name == "braking":
             return Headline("Braking", _clause(self._cause or state.message), "", "waiting")
 
-        word = "Holding" if state.level == ERROR else "Waiting"
+        word = "Holding" if state.level == ERROR else "Not ready"
         if trouble:
             return Headline(word, _clause(trouble), "The arm stays still until engaged.", "waiting")
         if not rest.startswith("Ready"):

@@ -15,6 +15,7 @@ from .solids import BALL, BOX, ROD, Solids, capsules, joined, solids
 
 _SHELL = (214, 219, 226)
 _COMMANDED = (56, 189, 248)
+_DARKEST = 70  # A black robot would vanish in the dark scene.
 _HALO = 0.008  # How far the commanded arm shows around a measured one in the same pose, m.
 
 
@@ -103,7 +104,7 @@ def _shape(visual: Element, frame: Floats, palette: dict[str | None, Element]) -
     material = _child(visual, "material")
     named = palette.get(material.get("name"), material)
     rgba = _child(material, "color").get("rgba") or _child(named, "color").get("rgba")
-    colour = 255 * _numbers(rgba, 4)[:3].clip(0, 1) if rgba else np.array(_SHELL)
+    colour = np.interp(_numbers(rgba, 4)[:3], (0, 1), (_DARKEST, 255)) if rgba else _SHELL
     return solids(kind, frame[:3, 3], size, colour, frame[:3, :3])
 
 

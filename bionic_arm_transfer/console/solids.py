@@ -3,7 +3,6 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-import trimesh
 from numpy.typing import ArrayLike, NDArray
 from viser import SceneApi
 from viser.transforms import SO3
@@ -13,6 +12,16 @@ from ..samples import Floats
 BALL, ROD, BOX = range(3)
 _GAMMA = 2.2
 _UNSEEN = 1e-6  # The size of a solid that has no place.
+
+# Each kind at size 1: its outline from the bottom up, and its number of sides. A rod has rings
+# close to its edges, which keep their shading sharp.
+_ARC, _CORNER = np.linspace(0, np.pi, 13), np.sqrt(0.5)
+_ROD_TOP = np.array([(0.5, 0.49), (0.5, 0.499), (0.49, 0.5), (0, 0.5)])
+_OUTLINES: dict[int, tuple[ArrayLike, int]] = {
+    BALL: (np.column_stack([np.sin(_ARC), -np.cos(_ARC)]) / 2, 24),
+    ROD: (np.vstack([_ROD_TOP[::-1] * [1, -1], _ROD_TOP]), 24),
+    BOX: ([(0, -0.5), (_CORNER, -0.5), (_CORNER, 0.5), (0, 0.5)], 4),
+}
 
 
 class Solids(NamedTuple):
@@ -100,16 +109,9 @@ class Layer:
                 setattr(self._batches[kind], key, array)
 
     def _add(self, kind: int, batch: dict[str, Any]) -> Any:
-        if kind == BALL:
-            mesh = trimesh.creation.icosphere(subdivisions=2, radius=0.5)
-        elif kind == ROD:
-            mesh = _rod_mesh()
-        else:
-            mesh = trimesh.creation.box()
         return self._scene.add_batched_meshes_simple(
             f"/{self._name}/{kind}",
-            mesh.vertices,
-            mesh.faces,
+            *_lathe(*_OUTLINES[kind]),
             **batch,
             lod="off",
             opacity=self._opacity,
@@ -119,8 +121,12 @@ class Layer:
         )
 
 
-def _rod_mesh() -> trimesh.Trimesh:
-    """Return a cylinder with a ring just inside each edge, which keeps the edge's shading sharp."""
-    half = [[0, 0.5], [0.49, 0.5], [0.5, 0.499], [0.5, 0.49]]
-    outline = np.array([*np.multiply(half, [1, -1]), *half[::-1]])
-    return trimesh.creation.revolve(outline, sections=32)
+def _lathe(outline: ArrayLike, sides: int) -> tuple[Floats, NDArray[np.int_]]:
+    """Return the vertices and triangles of an outline (radius, height), turned about Z."""
+    radii, heights = np.transpose(outline)[:, :, None]
+    turns = 2 * np.pi * (np.arange(sides) + 0.5) / sides
+    rings = np.broadcast_arrays(radii * np.cos(turns), radii * np.sin(turns), heights)
+    own = np.arange(len(radii) * sides).reshape(-1, sides)
+    following = np.roll(own, -1, axis=1)
+    triangles = [(own[:-1], following[:-1], following[1:]), (own[:-1], following[1:], own[1:])]
+    return np.stack(rings, axis=-1).reshape(-1, 3), np.moveaxis(triangles, 1, -1).reshape(-1, 3)

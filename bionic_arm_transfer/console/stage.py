@@ -75,7 +75,7 @@ class Stage:
         towards, across = 0.8 * ahead - 0.6 * outwards, 0.6 * ahead + 0.8 * outwards
         self._place = shoulder + _BESIDE * across
         middle = shoulder + 0.55 * _BESIDE * across - (0.0 if figure.robot.stands else 0.28) * _UP
-        self._look_at(middle, 3.2 * towards + 0.7 * _UP, floor)
+        self._look_at(middle, 3.0 * towards + 0.65 * _UP, floor)
 
     def draw(self, streams: Streams, now: float) -> None:
         """Draw the present. A robot that no longer reports stays where it last was."""

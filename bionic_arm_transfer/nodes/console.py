@@ -2,7 +2,6 @@
 
 import json
 import time
-from importlib.util import find_spec
 from pathlib import Path
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
@@ -30,10 +29,12 @@ class ConsoleNode(StackNode[ConsoleSettings]):
     """Connects the desk and the stage to the graph, and prints the page's address."""
 
     def __init__(self) -> None:
-        if find_spec("viser") is None:
-            raise InputError("there is no page without viser: pip install '.[console]' adds it.")
-        from ..console.server import ConsoleServer
-        from ..console.stage import Stage
+        try:
+            from ..console.server import ConsoleServer
+            from ..console.stage import Stage
+        except ModuleNotFoundError as error:
+            advice = "pip install '.[console]' adds it"
+            raise InputError(f"there is no page without {error.name}: {advice}.") from None
 
         super().__init__("console", ConsoleSettings())
         settings = self.settings

@@ -181,7 +181,7 @@ function setUpScene() {
     inner.document.adoptedStyleSheets = [style];
     listenForStop(inner);
   };
-  $("scene").src = `scene?darkMode&fixedDpr=${Math.min(devicePixelRatio, 2)}`;
+  $("scene").src = "scene?darkMode";
 }
 
 function setUpControls() {

@@ -32,7 +32,7 @@ export function showPlots({ time, joints, nodes, rows: latest }) {
   setItems($("tiles"), titles, (title) =>
     element(
       "figure",
-      { className: title === ENVELOPES ? "wide" : "" },
+      {},
       element("figcaption", { title }, inWords(title)),
       element("output"),
       element("canvas"),
