@@ -207,12 +207,14 @@ class Bridge:
             self._output.send_state(stamp, self.follower.state(time))
 
     def commanded(self, now: float) -> Floats | None:
-        """Return the positions for a controller that does not interpolate; None when silent."""
+        """Return the positions for a controller that does not interpolate; None when silent.
+
+        Call it after each frame, and before each ``tick``.
+        """
         self._allow_for_stall(now)
-        if not self._reporting:
-            return None
-        self._commanded = now if self.follower.moving(now + self._skew) else math.inf
-        return self.follower.state(now + self._skew)[0]
+        time = now + self._skew
+        self._commanded = now if self.follower.moving(time) else math.inf
+        return self.follower.state(time)[0] if self._reporting else None
 
     def _place(self, stamp: float, now: float) -> bool:
         if self.follower.moving(now + self._skew - _ARRIVAL_TIME):
