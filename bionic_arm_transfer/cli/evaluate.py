@@ -3,6 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from ..errors import require_extra
 from . import options
 from .progress import notify, progress_bar
 
@@ -45,6 +46,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     """Write the report, and print its main figures."""
+    require_extra("report", "The report", "matplotlib", "dtaidistance")
     from ..evaluation.report import figure_text, headline
     from ..workflows.evaluate import Evaluation, report_paths, write_report
 

@@ -8,7 +8,7 @@ import numpy as np
 from joblib import Parallel, delayed, parallel_config
 from numpy.typing import NDArray
 
-from ..errors import InputError
+from ..errors import InputError, require_extra
 from ..kernel import kernel
 from ..samples import Floats, Floats32
 from ..settings.swarm import SwarmSettings
@@ -46,12 +46,11 @@ def workers(swarm: SwarmSettings) -> Iterator[None]:
     if not swarm.scheduler:
         yield
         return
-    try:
-        from distributed import Client
+    require_extra("cluster", "A Dask scheduler", "distributed")
+    from distributed import Client
 
+    try:
         client = Client(swarm.scheduler, timeout=_CONNECT_SECONDS)
-    except ImportError:
-        raise InputError("A scheduler needs Dask: pip install distributed") from None
     except (OSError, ValueError) as error:
         raise InputError(f"No Dask scheduler answers at {swarm.scheduler}: {error}") from None
     with client, parallel_config(backend="dask"):
