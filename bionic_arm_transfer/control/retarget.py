@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from ..errors import InputError
-from ..kernel import kernel
+from ..kernel import entry_point, kernel
 from ..samples import Floats
 from ..settings.robot import RetargetingSettings
 from .kinematics import JOINT_COUNT, link_poses
@@ -103,6 +103,12 @@ def _retarget_track(
             v[index, joint] = v[index, joint] if finite else math.nan
 
 
+def _first_pose(mapping: Mapping, angles: Floats, start: Floats) -> Floats:
+    q = start.copy()
+    retarget(mapping, angles, np.zeros(JOINT_COUNT), math.inf, q, np.empty(JOINT_COUNT))
+    return q
+
+
 class Retargeter:
     """Follows a person's angles with a robot's, on one branch.
 
@@ -118,22 +124,17 @@ class Retargeter:
         neutral = straight_pose(robot)
         self._q, self._fresh = neutral.copy(), True
 
-        def pose_for(angles: Floats, mapping: Mapping, start: Floats) -> Floats:
-            q = start.copy()
-            retarget(mapping, angles, np.zeros(JOINT_COUNT), math.inf, q, np.empty(JOINT_COUNT))
-            return q
-
         # An elbow that flexes both ways takes the one that keeps the shoulder far from its limits.
-        self.mapping = min(
-            (build_mapping(robot, settings, sense) for sense in elbow_senses(robot)),
-            key=lambda mapping: np.square(pose_for(_EVERYDAY_POSE, mapping, neutral) - neutral)[
-                :ELBOW_JOINT
-            ].sum(),
-        )
-        self.trunk = trunk_in_base(robot, settings)
-        everyday = pose_for(_EVERYDAY_POSE, self.mapping, neutral)
+        mappings = [build_mapping(robot, settings, sense) for sense in elbow_senses(robot)]
+        poses = [_first_pose(mapping, _EVERYDAY_POSE, neutral) for mapping in mappings]
+        best = np.argmin([np.linalg.norm((pose - neutral)[:ELBOW_JOINT]) for pose in poses])
+        self.mapping, everyday = mappings[best], poses[best]
         everyday[ELBOW_JOINT:] = neutral[ELBOW_JOINT:]
-        self.home = pose_for(np.zeros(JOINT_COUNT), self.mapping, everyday)
+        self.home = _first_pose(self.mapping, np.zeros(JOINT_COUNT), everyday)
+        self.trunk = trunk_in_base(robot, settings)
+        self._retarget = entry_point(
+            retarget, self.mapping, neutral, neutral, 0.0, neutral, neutral
+        )
         self.notes: tuple[str, ...] = ()
         if settings.mounting == "auto" and robot.stands:
             self.notes = (f"The mounting is taken to be '{mounting_name(robot, settings)}'.",)
@@ -152,10 +153,11 @@ class Retargeter:
         """
         angles, velocities = np.array(angles, dtype=float), np.array(velocities, dtype=float)
         complete = angles.shape == velocities.shape == (JOINT_COUNT,)
-        if not (complete and math.isfinite(angles @ velocities)):
+        if not (complete and math.isfinite(angles.dot(velocities))):
             raise InputError(f"Expected seven finite angles and rates: {angles}, {velocities}.")
         v = np.empty(JOINT_COUNT)
-        retarget(self.mapping, angles, velocities, math.inf if self._fresh else dt, self._q, v)
+        since = math.inf if self._fresh else float(dt)
+        self._retarget(self.mapping, angles, velocities, since, self._q, v)
         self._fresh = False
         return self._q.copy(), v
 

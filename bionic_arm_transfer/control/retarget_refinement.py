@@ -25,8 +25,9 @@ from .turns import along
 
 _MOST_STEPS = 10
 _MOST_SWEEPS = 16
-# In rad: an error or a step this small ends the search.
+# In rad: an error this small ends the search, and so does a step this short.
 _CLOSE_ENOUGH = 2e-6
+_SETTLED = 2e-4
 _LONGEST_STEP = 0.3
 _DAMPING = 1e-3
 # Where the hand points matters more than how it is turned about that direction.
@@ -138,6 +139,6 @@ def refine(
             break
         travel = _step(joints, errors, rates, turn_damping, q, lower, upper)
         poses = link_poses(chain, q)
-        if travel < _CLOSE_ENOUGH:
+        if travel < _SETTLED:
             break
     return poses

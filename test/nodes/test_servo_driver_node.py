@@ -34,6 +34,7 @@ def test_the_bridge_moves_the_servos_and_a_pulled_cable_disengages_it(graph, tmp
         graph.start("servo_driver", parameters(settings))
         graph.says("servo_driver", "holding")
         graph.start("bridge", {"input_timeout": 0.5, "arm_timeout": 0.4})
+        graph.says("bridge", timeout=200)
 
         def arrived():
             graph.call("bridge/engage")  # Again, if a busy machine has made it stop.
