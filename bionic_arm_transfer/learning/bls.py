@@ -142,7 +142,7 @@ def draw_enhancers(
     """
     spread = np.sqrt(variances @ reads) / _SUM_SPREAD
     mixing = reads * random.standard_normal(reads.shape) / np.where(spread > 0, spread, 1.0)
-    return mixing, _BIAS_SPREAD * random.standard_normal(reads.shape[1])
+    return mixing, random.standard_normal(len(spread)) * _BIAS_SPREAD
 
 
 def fit(network: Network, ridge: Floats, inputs: Floats, targets: Floats) -> Bls:

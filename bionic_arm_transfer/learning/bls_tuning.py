@@ -126,7 +126,7 @@ def tune_bls(
         return _sum_products(space.network, inputs[rows], targets[rows] - mean)
 
     scored = [sums(fold.scored) for fold in folds]
-    gram, moment = (sum(parts) for parts in zip(*scored, strict=True))
+    gram, moment = (np.sum(parts, axis=0) for parts in zip(*scored, strict=True))
     trained = []
     for fold, own in zip(folds, scored, strict=True):
         near = sums(fold.withheld & ~fold.scored)

@@ -63,7 +63,7 @@ def learn_familiarity(features: Features, folds: Sequence[Fold]) -> Familiarity:
         for fold in folds
     ]
     # A posture that was held only once is far from every other fold, and must not widen the reach.
-    reach = 2 * np.percentile(np.concatenate(distances), 75)
+    reach = 2 * float(np.percentile(np.concatenate(distances), 75))
     landmarks = _landmarks(postures[usable])
     reach = max(reach, _distance(postures[usable], landmarks).max(), _TINY)
     level = _level(features)[usable]

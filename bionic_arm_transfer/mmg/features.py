@@ -88,7 +88,7 @@ class FeatureStream:
 
     def step(self, times: Floats, values: Floats) -> Features:
         """Take a block of samples, ``values`` (n, channels), and return the hops that it ends."""
-        times, values = (np.require(given, float, "CW") for given in (times, values))
+        times, values = (np.require(given, float, ["C", "W"]) for given in (times, values))
         ages = self.watch.step(times, values)
         ends, levels = self._rectifier.step(values, ages)
         ages_at_ends = ages[ends] / self._rate

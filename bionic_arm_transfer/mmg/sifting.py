@@ -50,8 +50,7 @@ def first_modes(signals: NDArray[np.floating], samples: Records, sifts: int) -> 
     return values.copy()
 
 
-@intrinsic
-def _new_sweep(typing_context: Any) -> Any:
+def _sweep_on_the_stack(typing_context: Any) -> Any:
     """Give a kernel one zeroed ``_SWEEP`` record, which lasts until that kernel returns."""
     record = numba.from_dtype(_SWEEP)
 
@@ -59,6 +58,9 @@ def _new_sweep(typing_context: Any) -> Any:
         return cgutils.alloca_once(builder, context.get_data_type(record), zfill=True)
 
     return record(), allocate
+
+
+_new_sweep: Any = intrinsic(_sweep_on_the_stack)
 
 
 @bare_kernel

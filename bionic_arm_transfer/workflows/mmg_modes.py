@@ -15,7 +15,7 @@ from ..recordings.table import write_table
 from ..samples import Floats
 
 # The ensemble takes about two kilobytes of memory a sample.
-MOST_SAMPLES = 1_000_000
+MOST_SAMPLES = 500_000
 _LEAST_SAMPLES = 100
 _MMG, _OTHER = "#0b62a4", "#777777"
 
@@ -66,8 +66,9 @@ def _check(values: Floats, names: tuple[str, ...]) -> None:
 
 def _draw(path: Path, times: Floats, *columns: list[tuple[str, Floats, str]]) -> None:
     figure = Figure(figsize=(13, 9), layout="constrained")
+    sides = figure.subfigures(1, 2, squeeze=False)[0]
     titles = ("ICEEMDAN; blue modes are centred in the MMG band", "Methods compared")
-    for side, title, rows in zip(figure.subfigures(1, 2), titles, columns, strict=True):
+    for side, title, rows in zip(sides, titles, columns, strict=True):
         side.suptitle(title)
         plots = side.subplots(len(rows), sharex=True, sharey=rows is columns[-1])
         for plot, (label, values, colour) in zip(plots, rows, strict=True):

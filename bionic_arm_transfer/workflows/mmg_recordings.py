@@ -37,7 +37,7 @@ def read_signals_for(
 
 
 def read_labelled(
-    path: Path, recipe: Recipe | None, targets: Sequence[str], source: str, label_file: Path | None
+    path: Path, recipe: Recipe | None, targets: Sequence[str], source: str, label_file: str = ""
 ) -> tuple[SignalRecording, Signals]:
     """Return a recording and its labels.
 
@@ -46,11 +46,11 @@ def read_labelled(
         recipe: The channels and the rate that it must have, if they are known.
         targets: The labels' names; by default, all the joints that have labels.
         source: "imu", "mocap" or "auto", for the angles in a bag.
-        label_file: A table that holds the labels instead.
+        label_file: The path of a table that holds the labels instead.
     """
     targets = [_JOINT_BY_KEY.get(name_key(name), name) for name in targets]
     if label_file:
-        return read_signals_for(path, recipe), _read_label_file(label_file, targets)
+        return read_signals_for(path, recipe), _read_label_file(Path(label_file), targets)
     if is_bag(path) and set(targets) <= set(JOINTS):
         return read_signals_for(path, recipe), _read_bag_angles(path, targets, source)
     if not targets:
@@ -98,4 +98,4 @@ def _read_bag_angles(path: Path, targets: Sequence[str], source: str) -> Signals
             raise InputError(f"{path}: {topic} has no '{name}'. {suggest(name, angles.channels)}")
     order = np.argsort(angles.times, kind="stable")
     columns = [angles.channels.index(name) for name in names]
-    return Signals(angles.times[order], angles.values[np.ix_(order, columns)], names)
+    return Signals(angles.times[order], angles.values[order][:, columns], names)

@@ -60,7 +60,7 @@ def _gather(
     progress: Progress,
 ) -> tuple[Recipe, tuple[str, ...], Examples]:
     """Stream all recordings. The earlier model, or the first one, sets channels and targets."""
-    label_files = [Path(file) for file in settings.label_files] or [None] * len(paths)
+    label_files = settings.label_files or ("",) * len(paths)
     if len(label_files) != len(paths) or not paths:
         raise InputError(
             f"There are {len(paths)} recordings and {len(settings.label_files)} label files; "

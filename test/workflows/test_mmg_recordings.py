@@ -47,11 +47,11 @@ def test_a_bag_is_labelled_by_the_angles_recorded_alongside(tmp_path, source):
 def test_mocap_is_preferred_unless_the_imu_is_asked_for(tmp_path):
     path = bag(tmp_path / "bag", "imu", "mocap")
     for wish, source in (("auto", "mocap"), ("imu", "imu")):
-        assert list(read_labelled(path, None, (), wish, None)[1].channels) == JOINTS[source]
+        assert list(read_labelled(path, None, (), wish)[1].channels) == JOINTS[source]
     with pytest.raises(InputError, match="imu/joint_angles has no 'wrist_flexion'"):
-        read_labelled(path, None, ["wrist_flexion"], "imu", None)
+        read_labelled(path, None, ["wrist_flexion"], "imu")
 
 
 def test_a_bag_without_angles_is_refused(tmp_path):
     with pytest.raises(InputError, match="has no labels"):
-        read_labelled(bag(tmp_path / "bag"), None, (), "auto", None)
+        read_labelled(bag(tmp_path / "bag"), None, (), "auto")
