@@ -7,4 +7,4 @@ from launch import LaunchDescription
 
 def generate_launch_description() -> LaunchDescription:
     """Describe the graph; ``--show-args`` lists its arguments."""
-    return describe(teleop_graph, ["part"])
+    return describe(teleop_graph, ["part", "use_sim_time"])

@@ -26,24 +26,28 @@ COMMANDS = {
 }
 
 
-def main(argv: Sequence[str] | None = None) -> int:
-    """Run one command, and return 0 if it is done or 2 if its input is wrong."""
-    words = list(sys.argv[1:] if argv is None else argv)
+def parse(words: Sequence[str]) -> argparse.Namespace:
+    """Return a command line's arguments; their ``run`` takes them and does the command."""
     parser = argparse.ArgumentParser(
         prog="bionic-arm", description="Make a 7-joint robot arm follow a person's arm."
     )
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=summary)
+        if name in words[:1]:
+            module = import_module(f"{__package__}.{name}")
+            module.add_arguments(command)
+            command.set_defaults(run=module.run)
+    return parser.parse_args(words)
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run one command, and return 0 if it is done or 2 if its input is wrong."""
     # Ending through an exception lets half-written files be removed.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        for name, summary in COMMANDS.items():
-            command = commands.add_parser(name, help=summary, description=summary)
-            if words[:1] == [name]:
-                module = import_module(f"{__package__}.{name}")
-                module.add_arguments(command)
-                command.set_defaults(run=module.run)
-        arguments = parser.parse_args(words)
+        arguments = parse(sys.argv[1:] if argv is None else argv)
         return arguments.run(arguments) or 0
     except InputError as error:
         print(f"bionic-arm: {error}", file=sys.stderr)

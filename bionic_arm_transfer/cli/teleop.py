@@ -8,7 +8,8 @@ from . import options, run_options, running
 def add_arguments(parser: ArgumentParser) -> None:
     """Declare the command's arguments."""
     run_options.add_arguments(parser, ["mocap", "mmg", "fallback"])
-    run_options.add_run_option(parser, "part")
+    for name in ("part", "use_sim_time"):
+        run_options.add_run_option(parser, name)
     options.add_method_arguments(parser)
     options.add_side_argument(parser)
 

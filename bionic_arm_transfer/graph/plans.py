@@ -6,7 +6,7 @@
 import os
 import socket
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
@@ -80,14 +80,15 @@ class Graph:
         """Change settings by dotted name."""
         self.config = changed(self.config, changes)
 
-    def add(self, *names: str, sim_time: bool = False) -> None:
+    def add(self, *names: str) -> None:
         """Add nodes with their sections of the settings."""
         for name in names:
-            self.add_with(name, self.config.for_node(name), sim_time)
+            self.add_with(name, self.config.for_node(name))
 
-    def add_with(self, name: str, settings: Settings, sim_time: bool = False) -> None:
+    def add_with(self, name: str, settings: Settings) -> None:
         """Add a node with settings of its own."""
-        clock = {"use_sim_time": True} if sim_time else {}
+        on_clock = self.run.use_sim_time and name not in ("player", *BACKGROUND)
+        clock = {"use_sim_time": True} if on_clock else {}
         self.nodes.append(NodePlan(name, {**differences(settings), **clock}))
 
 
@@ -161,7 +162,7 @@ def replay_graph(config: Config, run: RunSettings, notify: Callable[[str], None]
         raise InputError("Name the recording to replay.")
     if config.bridge.source == "fallback":
         raise InputError("A replay follows one source: choose mocap or mmg.")
-    graph = Graph(config, run)
+    graph = Graph(config, replace(run, use_sim_time=not run.real_arm))
     if run.real_arm:
         if run.rate > 1:
             raise InputError(f"A replay on a real arm runs at 1x at most, not at {run.rate:g}x.")
@@ -175,11 +176,11 @@ def replay_graph(config: Config, run: RunSettings, notify: Callable[[str], None]
     source = config.bridge.source
     if source == "mocap":
         _prepare_recording(graph, notify)
-        graph.add("marker_filter", "angles", sim_time=not run.real_arm)
+        graph.add("marker_filter", "angles")
     else:
         graph.change({"mmg_angles.simulated": not run.real_arm})
-        graph.add("mmg_angles", sim_time=not run.real_arm)
-    _add_arm_and_services(graph, sim_time=not run.real_arm)
+        graph.add("mmg_angles")
+    _add_arm_and_services(graph)
     player = PlayerSettings(
         path=run.recording,
         recording=config.recording,
@@ -222,11 +223,11 @@ def _prepare_recording(graph: Graph, notify: Callable[[str], None]) -> None:
         graph.change({"sim_arm.start": start_pose(job, track, calibration, run.start)})
 
 
-def _add_arm_and_services(graph: Graph, sim_time: bool = False) -> None:
+def _add_arm_and_services(graph: Graph) -> None:
     config, run = graph.config, graph.run
-    graph.add("bridge", sim_time=sim_time)
+    graph.add("bridge")
     if config.bridge.simulated:
-        graph.add("sim_arm", sim_time=sim_time)
+        graph.add("sim_arm")
     elif config.servo_driver.port:
         graph.add("servo_driver")
 
@@ -234,7 +235,7 @@ def _add_arm_and_services(graph: Graph, sim_time: bool = False) -> None:
     write_config(config, settings_file)
     if run.record or run.console:
         recorder = {"autostart": run.record, "settings_file": settings_file}
-        graph.add_with("recorder", changed(config.recorder, recorder), sim_time)
+        graph.add_with("recorder", changed(config.recorder, recorder))
     graph.add_with("trainer", TrainerSettings(settings_file=str(settings_file)))
     if run.console:
         shown = {"settings_file": settings_file, "nodes": graph.names}

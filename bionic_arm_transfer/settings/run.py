@@ -18,6 +18,9 @@ class RunSettings(Settings):
     part: Literal["all", "sources", "arm"] = setting(
         "all", "On two computers, this one's half: 'sources' (up to the angles) or 'arm'."
     )
+    use_sim_time: bool = setting(
+        False, "Follow /clock, as another bag player publishes it. Simulated arm only."
+    )
     recording: str = setting("", "The capture file or bag to replay.")
     calibration: str = setting("", "A recording of the calibration pose, or a saved calibration.")
     rate: float = setting(1.0, "Speed of the replay; 1 is real time.", low=0.01, high=100.0)
