@@ -8,7 +8,7 @@ import numpy as np
 from urdf_parser_py.urdf import Joint
 
 from ..arm import rotations_about
-from ..errors import InputError, suggest
+from ..errors import InputError, naming, suggest
 from ..files import check_readable, shipped
 from ..samples import Floats
 from ..settings.robot import RobotSettings
@@ -60,7 +60,7 @@ def load_robot(settings: RobotSettings, description: str | None = None) -> Robot
         )
     source = settings.urdf or settings.topic or "the shipped arm"
     root = _parse(description_text(settings) if description is None else description, source)
-    try:
+    with naming(f"Robot from {source}"):
         path = _find_path(root, settings.base, settings.tip)
         moving = _moving(path)
         names = tuple(element.get("name", "") for element in moving)
@@ -68,8 +68,6 @@ def load_robot(settings: RobotSettings, description: str | None = None) -> Robot
             raise InputError(f"each joint needs a name of its own, but they are {names}.")
         limits, notes = read_limits(moving, settings)
         return Robot(names, *limits, chain=_build_chain(path), notes=notes)
-    except InputError as error:
-        raise InputError(f"Robot from {source}: {error}") from None
 
 
 def rotation_from_rpy(angles: Any) -> Floats:

@@ -1,18 +1,26 @@
 """An arm of serial servos, in radians."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from ..errors import InputError, suggest
+from ..errors import InputError, require_extra, suggest
 from ..samples import Floats
 from ..settings.servo_driver import ServoDriverSettings
 from .servo_bus import COUNTS_PER_TURN, BusError, ServoBus, port_errors
-from .servo_dynamixel import DynamixelBus
-from .servo_feetech import FeetechBus
 
-_BUSES = {"dynamixel": DynamixelBus, "feetech": FeetechBus}
+
+def _bus_class(bus: str) -> Callable[[str, int, dict[int, str]], ServoBus]:
+    if bus == "dynamixel":
+        require_extra("servos", "A Dynamixel bus", "dynamixel_sdk")
+        from .servo_dynamixel import DynamixelBus
+
+        return DynamixelBus
+    require_extra("servos", "A Feetech bus", "scservo_sdk")
+    from .servo_feetech import FeetechBus
+
+    return FeetechBus
 
 
 class ServoArm:
@@ -34,7 +42,7 @@ class ServoArm:
         if missing := [joint for joint in joints if joint not in settings.servos]:
             raise InputError(f"servos: give a servo for {', '.join(missing)}.")
         servos = [settings.servos[joint] for joint in joints]
-        self._settings = settings
+        self._settings, self._open_port = settings, _bus_class(settings.bus)
         self._names = {
             servo.id: f"Servo {servo.id} ({joint})"
             for joint, servo in zip(joints, servos, strict=True)
@@ -49,7 +57,7 @@ class ServoArm:
         """Open the port and look at every servo, changing nothing."""
         settings = self._settings
         with port_errors(settings.port):
-            self._bus = _BUSES[settings.bus](settings.port, settings.baud, self._names)
+            self._bus = self._open_port(settings.port, settings.baud, self._names)
             ends = self._to_angles(np.array([self._bus.travel(servo) for servo in self._names]).T)
         self.lower, self.upper = ends.min(axis=0), ends.max(axis=0)
 
