@@ -17,6 +17,8 @@ DEMO_MODEL = shipped("models", "mmg_demo.npz")
 
 # Two low-passes of a steady motion differ by its speed times the difference of their delays. Hz.
 _VELOCITY_CUTOFFS = (4.0, 2.0)
+# The latest time that a ROS stamp can hold, s.
+_LATEST = 2.0**31
 
 
 class MmgEstimator:
@@ -38,8 +40,10 @@ class MmgEstimator:
         """Return a row for each hop that the block ends; where the input is lost, NaN at quality 0.
 
         Raises:
-            InputError: The block lacks channels of the model.
+            InputError: The block lacks channels of the model, or times.
         """
+        if not (np.abs(block.times) < _LATEST).all():
+            raise InputError("The samples' times are missing, or are not in seconds.")
         columns = self.model.recipe.columns(block.channels)
         rows = self._stream.step(block.times, block.values[:, columns])
         if not len(rows.times):

@@ -64,7 +64,7 @@ class InputWatch:
             return (
                 f"samples come at {clock['rate']:.0f} Hz, but the model needs {self._rate:.0f} Hz"
             )
-        if not clock["span_samples"]:
+        if not clock["span_samples"] and np.isinf(self._channels["changed"]).all():
             return "the signal was interrupted"
         constant = clock["time"] - self._channels["changed"] > CONSTANT_LIMIT
         return f"constant signal from {', '.join(names[constant])}: is the sensor dead?"

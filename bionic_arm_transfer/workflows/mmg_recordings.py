@@ -48,7 +48,7 @@ def read_labelled(
         source: "imu", "mocap" or "auto", for the angles in a bag.
         label_file: The path of a table that holds the labels instead.
     """
-    targets = [_JOINT_BY_KEY.get(name_key(name), name) for name in targets]
+    targets = list(dict.fromkeys(_JOINT_BY_KEY.get(name_key(name), name) for name in targets))
     if label_file:
         return read_signals_for(path, recipe), _read_label_file(Path(label_file), targets)
     if is_bag(path) and set(targets) <= set(JOINTS):

@@ -120,3 +120,8 @@ def test_stamps_that_wander_as_a_networks_do_stay_trusted(model):
     wander = 0.08 * (1 - np.exp(-np.maximum(SIGNALS.times - 3, 0) / 0.2))
     track = estimate(model, SIGNALS._replace(times=SIGNALS.times + wander))
     assert track.trusted[track.times > 0.5].all()
+
+
+def test_a_block_without_times_is_refused(model):
+    with pytest.raises(InputError, match="times are missing"):
+        MmgEstimator(model).step(SIGNALS._replace(times=SIGNALS.times * np.nan))
