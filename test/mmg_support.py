@@ -2,9 +2,11 @@
 
 import numpy as np
 
+from benchmarks.captures import cloud, entry, write_bag
 from bionic_arm_transfer.mmg.examples import make_examples
 from bionic_arm_transfer.mmg.model import Recipe
 from bionic_arm_transfer.mmg.training import train
+from bionic_arm_transfer.recordings import cdr
 from bionic_arm_transfer.samples import Signals
 from bionic_arm_transfer.settings.mmg_training import MmgTrainingSettings
 
@@ -30,3 +32,28 @@ def trained():
 
 def part(signals, rows):
     return Signals(signals.times[rows], signals.values[rows], signals.channels)
+
+
+SIGNALS, LABELS = muscle(0, 12.0)
+JOINTS = {"imu": ["elbow_flexion"], "mocap": ["elbow_flexion", "wrist_flexion"]}
+
+
+def bag(path, *sources, channels=SIGNALS.channels):
+    """Write the muscle's signals with the angles of each source as labels."""
+    rows = np.column_stack([SIGNALS.times, SIGNALS.values])
+    entries = [
+        cloud(
+            "/mmg/acceleration",
+            part[-1, 0],
+            ["time", *channels],
+            part - (part[-1, 0], 0, 0),
+        )
+        for part in np.split(rows, 120)
+    ]
+    for source in sources:
+        topic, names = f"/recorded/{source}/joint_angles", JOINTS[source]
+        for time, (elbow,) in zip(LABELS.times[::8], LABELS.values[::8], strict=True):
+            position = np.array([elbow, 0.1][: len(names)])
+            fields = {"position": position, "velocity": np.empty(0), "effort": np.empty(0)}
+            entries.append(entry(topic, cdr.JOINT_STATE, time, name=names, **fields))
+    return write_bag(path, entries)
