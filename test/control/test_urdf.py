@@ -1,5 +1,4 @@
 import contextlib
-import random
 
 import numpy as np
 import pytest
@@ -136,17 +135,14 @@ def test_the_mock_hardware_is_the_shipped_arm_with_every_joint_controlled():
     assert all(f'<joint name="{joint}">' in hardware for joint in JOINTS)
 
 
-def test_a_damaged_description_gives_a_usable_robot_or_an_input_error():
-    chance = random.Random(0)
-    words = COBOT.replace('"', ' " ').split(" ")
-    for _ in range(400):
-        damaged = list(words)
-        for _ in range(chance.randint(1, 3)):
-            junk = ["", "0", "1", "-1e308", "inf", "1e-300", "<", "l3", chance.choice(words)]
-            damaged[chance.randrange(len(words))] = chance.choice(junk)
+def test_a_damaged_description_gives_a_usable_robot_or_an_input_error(fuzz):
+    usable = 0
+    for damaged in fuzz.mutations(COBOT, 2000):
         with contextlib.suppress(InputError):
-            robot = load(" ".join(damaged).replace(' " ', '"'))
+            robot = load(damaged)
             retargeter = Retargeter(robot, RetargetingSettings())
             q, v = retargeter.solve(np.full(7, 0.4), np.ones(7))
             assert np.isfinite(v).all() and (robot.lower <= q).all() and (q <= robot.upper).all()
             assert np.isfinite(CollisionModel(robot, CollisionSettings()).gaps(q)).all()
+            usable += 1
+    assert usable > 40
