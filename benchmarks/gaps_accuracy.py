@@ -21,7 +21,7 @@ from .arm_motion import angles_of, real_trials, seven_markers
 from .harness import Figure
 
 FOLDS, SIMULATED_PEOPLE, TASK_LEFT_OUT = 3, 4, "comb"
-SWARM = SwarmSettings(trees=(30, 30), features=(0.3, 0.3), rows_per_tree=3000)
+SWARM = SwarmSettings(trees=(40, 40), features=(0.4, 0.4))
 # The most RMS error, in degrees, that each case may have in gaps of 0.5 s.
 CASES = {
     "Elbow": 2.0,

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..errors import InputError
+from ..errors import InputError, naming
 from ..files import atomic_path, check_readable
 from ..names import ELBOW, OTHER_SHOULDER, PALM1, PALM3, ROLES, SHOULDER, STERNUM, WRIST
 from ..samples import Floats, MarkerTrack
@@ -17,6 +17,7 @@ PALM, TRUNK = slice(PALM1, PALM3 + 1), slice(STERNUM, OTHER_SHOULDER + 1)
 SEGMENT_LENGTHS = (0.1, 0.6)  # m, from a child's to a giant's
 
 _UP = np.array([0.0, 0.0, 1.0])
+_STERNUM_AHEAD = math.radians(15.0)  # Of the shoulders' line, seen from one shoulder.
 _MOST_FRAMES = 5000
 _POSE = "Hold the arm straight out in front, wrist straight and thumb up, and keep still."
 
@@ -105,10 +106,8 @@ class Calibration:
     def load(cls, path: Path) -> "Calibration":
         """Read a calibration file."""
         check_readable(Path(path), max_bytes=1_000_000)
-        try:
+        with naming(path):
             return cls.from_json(Path(path).read_bytes())
-        except InputError as error:
-            raise InputError(f"{path}: {error}") from error
 
 
 def check_lengths(upper_arm: float, forearm: float) -> None:
@@ -194,11 +193,13 @@ def calibrate_from_motion(track: MarkerTrack, side: str) -> Calibration:
     frames = arm_frames(track, side)
     lateral = [role for role in (OTHER_SHOULDER, STERNUM) if np.isfinite(frames[:, role]).any()]
     if lateral:
-        left = frames[:, lateral[0]]
+        forward_by = _STERNUM_AHEAD if lateral[0] == STERNUM else 0.0
+        left = frames[:, lateral[0]] @ _facing(forward_by)
         facing = _frame(left, _UP)[:, [2, 0, 1]]
         trunk = _typical(frames[:, TRUNK] @ facing.transpose(0, 2, 1))
         forward = facing[np.isfinite(left[:, 0]), 0][0]
-        ahead = f"Forward is square to the line from Shoulder to {ROLES[lateral[0]]}."
+        degrees = 90 - math.degrees(forward_by)
+        ahead = f"Forward is {degrees:.0f} degrees from the line Shoulder to {ROLES[lateral[0]]}."
     else:
         trunk, forward = np.full((2, 3), np.nan), frames[:, WRIST].mean(axis=0)
         ahead = (

@@ -8,7 +8,7 @@ import numpy as np
 from ..errors import InputError
 from ..files import shipped
 from ..kernel import entry_point
-from ..names import ELBOW, JOINTS, ROLES, SHOULDER, STERNUM
+from ..names import JOINTS, ROLES, SHOULDER, STERNUM, WRIST
 from ..samples import (
     FILTERED_FIELDS,
     TRUSTED,
@@ -119,7 +119,7 @@ class AngleEstimator:
         frame, quality = self._latest
         misfits, unseen = self._memory.markers[tracker.MISFITS], self._memory.sight.unseen
         try:
-            lengths = np.linalg.norm(np.diff(frame[SHOULDER : ELBOW + 2, :3], axis=0), axis=1)
+            lengths = np.linalg.norm(np.diff(frame[SHOULDER : WRIST + 1, :3], axis=0), axis=1)
             if misfits and np.isfinite(lengths).all():
                 check_lengths(*lengths.tolist())
         except InputError as error:

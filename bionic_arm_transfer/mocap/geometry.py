@@ -99,3 +99,5 @@ def solve_afresh(
         angles[FLEXION] = wrap(angles[FLEXION] + math.pi, 2 * math.pi)
         angles[ABDUCTION] = math.pi - angles[ABDUCTION]
         angles[ROTATION] = wrap(angles[ROTATION] + math.pi, 2 * math.pi)
+    if angles[FLEXION] < -0.75 * math.pi:
+        angles[FLEXION] += 2 * math.pi

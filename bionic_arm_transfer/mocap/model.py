@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from ..errors import InputError
+from ..errors import InputError, naming
 from ..learning import model_file
 from ..learning.forest import LEAF, Forest, from_arrays, to_arrays
 from .correction import CASES, FEATURE_COUNT, FEATURES, HAND_ANGLES, RISK_FEATURE_COUNT, GapModel
@@ -69,7 +69,7 @@ class MocapModel:
         """
         description, arrays = model_file.read_model(Path(path), KIND)
         blank = cls.blank().gaps
-        try:
+        with naming(path):
             if description.get("features") != FEATURES:
                 raise InputError("The model has other features than this program. Train it again.")
             gaps = GapModel(
@@ -81,8 +81,6 @@ class MocapModel:
             )
             forest = from_arrays(arrays, "forest", FOREST_INPUTS, ANGLES)
             _check(gaps)
-        except InputError as error:
-            raise InputError(f"{path}: {error}") from error
         return cls(gaps, forest, description, model_file.identity(Path(path)))
 
 

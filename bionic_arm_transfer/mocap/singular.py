@@ -17,19 +17,23 @@ MEMORY = 4  # The point's last place and its velocity.
 
 _CONE = math.sin(math.radians(15.0))
 _TOLERANCE = math.sin(math.radians(4.7))  # The most that the segment's direction may be off.
-_CROSSING = math.sin(math.radians(3.0))  # A path that passes nearer is taken as going through.
-_SMOOTHING = 0.02  # s, of the point's velocity
+_CROSSING = math.sin(math.radians(4.0))  # A path that passes nearer is taken as going through.
+_SMOOTHING = 0.035  # s, of the point's velocity
 _SLOW = 0.17  # rad/s; a slower point has no path worth extrapolating
 
 
 @bare_kernel
-def _planned_turn(behind: float, x: float, y: float, vx: float, vy: float, dt: float) -> float:
+def _planned_turn(
+    angle: float, behind: float, x: float, y: float, vx: float, vy: float, dt: float
+) -> float:
     """Return this frame's share of the turn to the bearing at which the point leaves the cone."""
     speed = math.hypot(vx, vy) + 1e-9
     miss, past = (x * vy - y * vx) / speed, (x * vx + y * vy) / speed
     to_go = math.sqrt(_CONE**2 - miss**2) - past
     turn = behind + math.atan2(miss * to_go, x * x + y * y + past * to_go)
-    if abs(miss) < _CROSSING:
+    # An angle that has begun to go round keeps to that, or noise would have it dither.
+    aligned = abs(vx * math.cos(angle) + vy * math.sin(angle)) / speed
+    if abs(miss) < _CROSSING * aligned:
         turn = wrap(turn, math.pi)
     return turn * speed * dt / (to_go + speed * dt)
 
@@ -38,7 +42,7 @@ def _planned_turn(behind: float, x: float, y: float, vx: float, vy: float, dt: f
 def _settling_turn(behind: float, distance: float, dt: float) -> float:
     """Return a turn to the exact angle: brisk at the rim or the tolerance, nil at the centre."""
     error = distance * abs(math.sin(behind))
-    rate = 150.0 * (distance / _CONE) ** 9 + 14.0 * (error / _TOLERANCE) ** 3
+    rate = 200.0 * (distance / _CONE) ** 8 + 18.0 * (error / _TOLERANCE) ** 4
     return behind * min(1.0, rate * dt)
 
 
@@ -60,7 +64,7 @@ def steer(previous: float, x: float, y: float, dt: float, memory: Floats) -> flo
         return previous + behind
 
     moving = 1.0 - _SLOW**2 / (_SLOW**2 + vx * vx + vy * vy)
-    turn = moving * _planned_turn(behind, x, y, vx, vy, dt)
+    turn = moving * _planned_turn(previous, behind, x, y, vx, vy, dt)
     turn += (1.0 - moving) * _settling_turn(behind, distance, dt)
     if distance > _TOLERANCE:
         slack = math.asin(_TOLERANCE / distance)

@@ -54,11 +54,14 @@ def train(
     row_groups = groups[rows.take]
     progress(0.3)
 
+    def tune(name: str, features: Floats, targets: Floats, report: Progress) -> TunedForest:
+        # On these noisy targets, random splits are as good as the best and ten times as fast.
+        size = _FOREST_BYTES[name]
+        return tune_forest(features, targets, row_groups, swarm, size, report, splitter="random")
+
     uncertainty = rows.features[:, correction.UNCERTAINTY_AT :][:, :ANGLES]
     targets = np.clip(rows.errors / uncertainty, -_LARGEST_ERROR, _LARGEST_ERROR)
-    error = tune_forest(
-        rows.features, targets, row_groups, swarm, _FOREST_BYTES["error"], stage(0.3, 0.65)
-    )
+    error = tune("error", rows.features, targets, stage(0.3, 0.65))
     corrections = predict(error.held_out, rows.features)[0]
     committee, votes = _fit_hand(rows, targets, row_groups, swarm.seed)
     risk_features = np.empty((len(targets), correction.RISK_FEATURE_COUNT))
@@ -71,9 +74,7 @@ def train(
 
     # Unlike the few misses, the squares of all errors say in every row how hard its case is.
     squares = np.square(np.minimum(left / TOLERANCE, _LARGEST_MISS))
-    risk = tune_forest(
-        risk_features, squares, row_groups, swarm, _FOREST_BYTES["risk"], stage(0.8, 1)
-    )
+    risk = tune("risk", risk_features, squares, stage(0.8, 1))
     worst_risk = predict(risk.held_out, risk_features)[0].max(axis=1)
     missed = left.max(axis=1) > TOLERANCE
     trusted_risks = _trusted_risks(worst_risk, missed, rows, risk.validation)
