@@ -23,6 +23,7 @@ _NONE = -1
 _NO_ROWS = np.empty((0, _MARKERS, 3))
 _PP, _PV, _VV = range(3)  # A covariance: of position, of both, and of velocity.
 _LONGEST_FRAME = 0.05  # s
+_LEAP = 8.0  # Outlier distances; a marker accepted so far from its expected place is put there.
 _ROOM = 1e6  # m; beyond it a number is a sentinel, not a position
 _STAMP_SLACK = 5e-4  # s, so that the rounding of stamps cannot decide a marker's last frame
 # What a real marker may do unforeseen: accelerate (m/s2), and change a share of its velocity.
@@ -187,13 +188,19 @@ def _assign(tuning: _Tuning, state: _State, points: Floats32) -> None:
 def _update(tuning: _Tuning, state: _State, marker: int, points: Floats32, dt: float) -> None:
     motion, covariance, source = state.motion, state.covariance, state.source[marker]
     state.unseen[marker] = 0.0
+    state.credit[marker] += dt if source == marker else -dt
+    state.surprise[marker] = _distance(motion, marker, points, source)
     if math.isnan(motion[marker, 0]):
-        for axis in range(3):
-            motion[marker, axis], motion[marker, VELOCITY + axis] = points[source, axis], 0.0
-        pp, pv, vv = tuning.variance, 0.0, START_SPEED**2
         state.surprise[marker] = state.credit[marker] = 0.0
+        for column in range(MEASURED):
+            motion[marker, column] = 0.0 if column >= VELOCITY else points[source, column]
+        pp, pv, vv = tuning.variance, 0.0, START_SPEED**2
+    elif state.surprise[marker] > _LEAP * tuning.outlier_distance:
+        # Filtering a leap would ring through places where the marker never was.
+        for axis in range(3):
+            motion[marker, axis] = points[source, axis]
+        pp, pv, vv = tuning.variance, 0.0, START_SPEED**2
     else:
-        state.surprise[marker] = _distance(motion, marker, points, source)
         pp, pv, vv = covariance[marker, _PP], covariance[marker, _PV], covariance[marker, _VV]
         gain, velocity_gain = pp / (pp + tuning.variance), pv / (pp + tuning.variance)
         for axis in range(3):
@@ -201,7 +208,6 @@ def _update(tuning: _Tuning, state: _State, marker: int, points: Floats32, dt: f
             motion[marker, axis] += gain * innovation
             motion[marker, VELOCITY + axis] += velocity_gain * innovation
         pp, pv, vv = (1 - gain) * pp, (1 - gain) * pv, vv - velocity_gain * pv
-        state.credit[marker] += dt if source == marker else -dt
     covariance[marker, _PP], covariance[marker, _PV], covariance[marker, _VV] = pp, pv, vv
 
 
