@@ -1,5 +1,6 @@
 """The operator's desk: what each control does, and what the page is told. It reads no clock."""
 
+import re
 from collections.abc import Mapping
 from typing import Any, TypeVar
 
@@ -86,7 +87,11 @@ class Desk:
             "state": reports.state.name if reports.is_alive("bridge", now) else "",
             "bridge": dict(reports.state.values),
             "nodes": {
-                name: {"level": node.level, "message": node.message, "values": dict(node.values)}
+                name: {
+                    "level": node.level,
+                    "message": _in_buttons(node.message),
+                    "values": dict(node.values),
+                }
                 for name, node in nodes.items()
             },
             "answer": self._answer._asdict(),
@@ -123,7 +128,7 @@ class Desk:
             raise InputError(f"There is no action '{name}'.")
 
     def _say(self, answer: Answer) -> None:
-        self._answer = answer
+        self._answer = answer._replace(message=_in_buttons(answer.message))
 
     def _call(self, service: str) -> None:
         # This stays on the page if the node never answers.
@@ -160,6 +165,11 @@ class Desk:
     def _direct_simulated_person(self, action: str) -> None:
         if self._interrupted_action:
             self._requests.configure("sim_person", {"action": action}, lambda answer: None)
+
+
+def _in_buttons(message: str) -> str:
+    """Return a node's sentence with the page's buttons in place of the bridge's services."""
+    return re.sub(r"call bridge/(\w+)", lambda found: f"press {found[1].capitalize()}", message)
 
 
 def _get(action: Mapping[str, Any], key: str, kind: type[Value]) -> Value:

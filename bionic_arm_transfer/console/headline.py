@@ -102,7 +102,7 @@ class Narrator:
             self._halted, self._cause = math.inf, ""
             return
         self._halted = min(self._halted, now)
-        if trouble and (self._cause or now - self._halted < _EXPLAINED_WITHIN):
+        if trouble and now - self._halted < _EXPLAINED_WITHIN:
             self._cause = trouble
 
 

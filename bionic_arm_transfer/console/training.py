@@ -71,7 +71,7 @@ class TrainingFlow:
         if job.name != "done" or job.values.get("job") != kind:
             raise InputError("Train a model first.")
         path = job.values["output"]
-        keep = f"To keep it for later runs, set {ESTIMATORS[kind]}.model to {path}"
+        keep = f"To keep it for later runs, set {ESTIMATORS[kind]}.model to its path."
         self._load(kind, path, f"The new model is in use. {keep}")
 
     def revert(self, kind: str) -> None:

@@ -22,6 +22,8 @@ def main() -> int:
     # A frame's arrays are tiny, and idle BLAS threads spin on the cores that the chain needs.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if name in BACKGROUND:
+        # This also leaves a real-time class, if the graph was started in one.
+        os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
         os.nice(15)
     try:
         _run(name)

@@ -11,7 +11,7 @@ from ..console.desk import CONFIGURED_NODES, SERVICES, Desk
 from ..console.stack import Report, Reports
 from ..console.streams import Streams
 from ..control.urdf import description_text
-from ..errors import InputError
+from ..errors import InputError, require_extra
 from ..names import JOINTS, ROLES
 from ..settings.config import Config, load_config
 from ..settings.console import ConsoleSettings
@@ -29,12 +29,9 @@ class ConsoleNode(StackNode[ConsoleSettings]):
     """Connects the desk and the stage to the graph, and prints the page's address."""
 
     def __init__(self) -> None:
-        try:
-            from ..console.server import ConsoleServer
-            from ..console.stage import Stage
-        except ModuleNotFoundError as error:
-            advice = "pip install '.[console]' adds it"
-            raise InputError(f"there is no page without {error.name}: {advice}.") from None
+        require_extra("console", "The console", "viser")
+        from ..console.server import ConsoleServer
+        from ..console.stage import Stage
 
         super().__init__("console", ConsoleSettings())
         settings = self.settings

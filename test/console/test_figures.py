@@ -1,3 +1,5 @@
+from contextlib import suppress
+
 import numpy as np
 import pytest
 
@@ -9,6 +11,7 @@ from bionic_arm_transfer.console.robot_figure import RobotFigure
 from bionic_arm_transfer.console.solids import BALL, BOX, rods
 from bionic_arm_transfer.console.streams import Streams
 from bionic_arm_transfer.control.urdf import description_text
+from bionic_arm_transfer.errors import InputError
 from bionic_arm_transfer.mocap.calibration import calibrate
 from bionic_arm_transfer.names import ELBOW, HIP, SHOULDER, WRIST
 from bionic_arm_transfer.settings.bridge import BridgeSettings
@@ -49,6 +52,14 @@ def test_a_robot_with_meshes_or_broken_shapes_is_drawn_as_capsules(shape):
         assert BOX not in drawn.kinds
         for point in figure.robot.points(POSE):
             assert np.linalg.norm(drawn.positions[drawn.kinds == BALL] - point, axis=1).min() < 1e-9
+
+
+def test_damaged_shapes_give_a_figure_or_a_refusal(fuzz):
+    start, end = SHIPPED.index("<material"), SHIPPED.index("<joint")
+    for damaged in fuzz.mutations(SHIPPED[start:end], 60):
+        with suppress(InputError):
+            figure = RobotFigure(BridgeSettings(), SHIPPED[:start] + damaged + SHIPPED[end:])
+            assert len(figure.measured(POSE).kinds) > 7
 
 
 def test_without_joint_angles_only_the_base_is_drawn():

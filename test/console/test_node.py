@@ -92,7 +92,7 @@ def test_the_robot_may_come_later_from_a_topic(graph, tmp_path):
 
 
 def test_without_viser_the_graph_runs_on_and_says_what_to_install(graph, tmp_path, monkeypatch):
-    (tmp_path / "viser.py").write_text("raise ModuleNotFoundError(name='viser')")
+    (tmp_path / "sitecustomize.py").write_text("import sys; sys.modules['viser'] = None")
     monkeypatch.setenv("PYTHONPATH", ":".join([str(tmp_path), *sys.path]))
     graph.run("demo")
     graph.wait_for(lambda: "pip install '.[console]'" in graph.output("command"), 240)

@@ -65,7 +65,13 @@ def demo(tmp_path_factory):
 @pytest.fixture(scope="module")
 def page(demo):
     with browsing.sync_playwright() as playwright:
-        flags = [*OFFLINE, "--disable-quic", "--no-first-run", "--enable-unsafe-swiftshader"]
+        flags = [
+            *OFFLINE,
+            "--disable-gpu",
+            "--disable-quic",
+            "--no-first-run",
+            "--enable-unsafe-swiftshader",
+        ]
         browser = playwright.chromium.launch(executable_path=CHROMIUM, args=flags)
         page = browser.new_context(viewport={"width": 1366, "height": 650}).new_page()
         page.set_default_timeout(120_000)

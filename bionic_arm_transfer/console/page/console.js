@@ -102,6 +102,7 @@ function showControls() {
   setText($("play"), paused ? "Play" : "Pause");
 
   setText($("answer"), answer.message);
+  $("answer").title = answer.message;
   $("answer").classList.toggle("refused", !answer.accepted);
 }
 

@@ -63,7 +63,7 @@ export function showTraining({ training, nodes, bridge }) {
   $("use").disabled = !done || inUse || engaged;
   $("revert").hidden = !training.changed[kind];
   $("revert").disabled = engaged;
-  const model = training.models[kind].split("/").pop() || "the default";
+  const model = training.models[kind] || "the default";
   const mustDisengage = done && !inUse && engaged;
   setText($("in-use"), mustDisengage ? "Disengage to change the model." : `In use: ${model}`);
 
