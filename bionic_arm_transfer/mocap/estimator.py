@@ -96,13 +96,13 @@ class AngleEstimator:
 
     def run(self, track: MarkerTrack) -> AngleTrack:
         """Estimate the next frames as ``step`` would."""
-        out = self._track(np.require(track.times, float, "CW"), track.points, _NO_LOG)
+        out = self._track(np.require(track.times, float, ["C", "W"]), track.points, _NO_LOG)
         return AngleTrack(track.times, out[:, 0], out[:, 1], out[:, 2])
 
     def log(self, track: MarkerTrack) -> Log:
         """Estimate the next frames, and return the workings instead of the result."""
         log = np.empty((len(track.times), sum(_LOG_WIDTHS)))
-        self._track(np.require(track.times, float, "CW"), track.points, log)
+        self._track(np.require(track.times, float, ["C", "W"]), track.points, log)
         hidden, *rest = np.split(log, np.cumsum(_LOG_WIDTHS[:-1]), axis=1)
         return Log(hidden[:, 0].astype(int), *rest)
 

@@ -22,7 +22,7 @@ from .pose import ANGLES, LENGTHS, PLACE, SIZE, measure_pose
 from .sight import is_lost
 
 # Which markers a gap hides, and how often; the rest of the time they are drawn one by one.
-_GAPS = {
+_GAPS: dict[tuple[int, ...], float] = {
     (PALM1, PALM2, PALM3): 0.36,
     (ELBOW,): 0.14,
     (WRIST,): 0.1,

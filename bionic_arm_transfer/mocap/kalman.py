@@ -88,7 +88,7 @@ class MarkerFilter:
 
     def run(self, track: MarkerTrack, smooth: bool = False) -> MarkerTrack:
         """Filter the next frames as ``step`` would; with ``smooth``, then smooth them backwards."""
-        times = np.require(track.times, float, "CW")
+        times = np.require(track.times, float, ["C", "W"])
         points = kernel_points(track.points, len(times), 3)
         filtered = np.empty((len(times), _MARKERS, len(FILTERED_FIELDS)), np.float32)
         covariances = np.empty((len(times) if smooth else 0, _MARKERS, 3))

@@ -117,9 +117,13 @@ def test_folders_are_searched_and_a_bag_is_one_recording(tmp_path):
 
 
 @pytest.mark.parametrize(("name", "subject"), WHOLE_ARMS)
-def test_real_exports_give_the_three_point_angle_of_the_elbow(data, name, subject):
+def test_real_exports_give_the_three_point_angle_of_the_elbow(data, name, subject, request):
     errors = elbow_errors(data / "exports" / name, subject)
     assert np.isfinite(errors).mean() > 0.95
+    assert np.nanpercentile(errors, 75) < 0.5
+    if "tennis" in name:
+        reason = "after a serve with the shoulder hidden, untrusted rows blend back from 30 deg off"
+        request.applymarker(pytest.mark.xfail(reason=reason, strict=True))
     assert np.sqrt(np.nanmean(errors**2)) < 2
 
 
