@@ -59,9 +59,10 @@ def _stepping(step: Callable[[MarkerFrame], object], track: MarkerTrack) -> Call
 def _filterpy(count: int) -> Callable[[MarkerFrame], None]:
     """Return a step of the same model on seven markers, shared among ``count`` filters."""
     common, size = peer("filterpy.common"), 3 * STERNUM // count
-    filters = [common.kinematic_kf(dim=size, order=1, dt=0.01) for _ in range(count)]
+    filters = [common.kinematic_kf(dim=size, order=1, dt=0.01, dim_z=size) for _ in range(count)]
     for each in filters:
         each.Q = common.Q_continuous_white_noise(2, 0.01, FILTER.process_noise, block_size=size)
+        each.H = np.eye(2 * size)[::2]
         each.R = np.eye(size) * FILTER.measurement_noise**2
 
     def step(frame: MarkerFrame) -> None:
