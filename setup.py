@@ -33,17 +33,17 @@ DEV = [
     "distributed",
     "ezc3d",
     "hypothesis",
-    "import-linter",
-    "mypy",
+    "import-linter~=2.18",
+    "mypy~=2.5.0",
     "playwright",
     "psutil",
     "pytest",
     "pytest-timeout",
     "pytest-xdist",
-    "ruff",
+    "ruff~=0.17.8",
     "types-PyYAML",
 ]
-PEERS = ["EMD-signal", "daqp", "emd", "onnxruntime", "pin-pink", "ruckig", "skl2onnx"]
+PEERS = ["EMD-signal", "daqp", "emd", "onnxruntime", "pandas", "pin-pink", "ruckig", "skl2onnx"]
 
 
 def ros_wheels(rclpy: str, messages: str) -> list[str]:

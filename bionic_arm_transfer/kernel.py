@@ -31,7 +31,7 @@ def entry_point(compiled: Function, *example: Any) -> Function:
     return cast(Function, cast(Any, compiled).compile(tuple(map(numba.typeof, example))))
 
 
-def _compiled(function: Function, **options: bool) -> Function:
+def _compiled(function: Function, **options: Any) -> Function:
     # Numba notices a change only in a kernel's own file, and would go on running the old code of
     # a kernel that it calls in another. The name of its cache file comes from this name.
     function.__qualname__ += f"_{_imported_code(function):08x}"

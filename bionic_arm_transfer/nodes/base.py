@@ -66,11 +66,11 @@ class StackNode(Node, Generic[Kind]):
         self.add_on_set_parameters_callback(self._on_parameters)
 
         self.loop = Loop(self)
-        self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", qos.PUBLISH)
-        self._logged = ""
-        self._frames = 0
-        self._recent: deque[tuple[float, float]] = deque(maxlen=100)
-        self._simulated_time = bool(self.get_parameter("use_sim_time").value)
+        self.__diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", qos.PUBLISH)
+        self.__logged = ""
+        self.__frames = 0
+        self.__recent: deque[tuple[float, float]] = deque(maxlen=100)
+        self.__simulated_time = bool(self.get_parameter("use_sim_time").value)
         self.loop.every(HEALTH_PERIOD, self.report_health)
 
     def health(self) -> Health:
@@ -85,7 +85,7 @@ class StackNode(Node, Generic[Kind]):
 
     def now(self) -> float:
         """Return the ROS clock's time in seconds."""
-        return self.get_clock().now().nanoseconds * 1e-9 if self._simulated_time else time.time()
+        return self.get_clock().now().nanoseconds * 1e-9 if self.__simulated_time else time.time()
 
     def subscribe(
         self, kind: Any, topic: str, callback: Callable[[Any], None], raw: bool = False
@@ -107,29 +107,29 @@ class StackNode(Node, Generic[Kind]):
 
     def count(self, stamp: Time) -> None:
         """Note that a sample went out, for the rate and latency in the node's health."""
-        self._frames += 1
-        self._recent.append((time.monotonic(), self.now() - to_seconds(stamp)))
+        self.__frames += 1
+        self.__recent.append((time.monotonic(), self.now() - to_seconds(stamp)))
 
     def report_health(self) -> None:
         """Publish the node's health now."""
         level, message, values = health = self.health()
-        if health.gist != self._logged:
-            self._logged = health.gist
+        if health.gist != self.__logged:
+            self.__logged = health.gist
             self.get_logger().info(message)
         values = {**values, **self._throughput(), "pid": os.getpid()}
         report = DiagnosticArray(
             status=[to_status(self.get_fully_qualified_name(), level, message, values)]
         )
         report.header.stamp = self.get_clock().now().to_msg()
-        self._diagnostics.publish(report)
+        self.__diagnostics.publish(report)
 
     def _throughput(self) -> dict[str, Any]:
         now = time.monotonic()
-        recent = [entry for entry in self._recent.copy() if now - entry[0] < 1.0]
+        recent = [entry for entry in self.__recent.copy() if now - entry[0] < 1.0]
         if len(recent) < 2:
-            return {"frames": self._frames, "rate_hz": 0}
+            return {"frames": self.__frames, "rate_hz": 0}
         return {
-            "frames": self._frames,
+            "frames": self.__frames,
             "rate_hz": round((len(recent) - 1) / (recent[-1][0] - recent[0][0]), 1),
             "latency_ms": round(1e3 * statistics.median(age for _, age in recent), 2),
         }

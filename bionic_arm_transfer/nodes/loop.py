@@ -34,6 +34,7 @@ class Loop:
 
     def __init__(self, node: Node) -> None:
         self._node = node
+        self._context: Any = node.context.handle
         self.sent = 0.0
         self._timers: list[Timer] = []
         self._sizes: tuple[int, ...] = ()
@@ -66,7 +67,7 @@ class Loop:
         sizes = (len(subscriptions), 0, 0, len(clients), len(services), 0)
         if sizes != self._sizes:
             self._sizes = sizes
-            self._wait_set = rclpy_implementation.WaitSet(*sizes, node.context.handle)
+            self._wait_set = rclpy_implementation.WaitSet(*sizes, self._context)
         wait_set = self._wait_set
         wait_set.clear_entities()
         for subscription in subscriptions:

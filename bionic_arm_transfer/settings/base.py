@@ -146,7 +146,7 @@ def _convert(kind: Any, value: Any, about: Mapping[str, Any]) -> Any:
     return _convert_single(kind, value, about)
 
 
-def _convert_single(kind: type, value: Any, about: Mapping[str, Any]) -> Any:
+def _convert_single(kind: Any, value: Any, about: Mapping[str, Any]) -> Any:
     if kind is str and (value is None or hasattr(value, "__fspath__")):
         return str(value or "")
     if kind is float and isinstance(value, str):
@@ -156,8 +156,8 @@ def _convert_single(kind: type, value: Any, about: Mapping[str, Any]) -> Any:
         except ValueError:
             hint = " Write decimals with a point." if "," in value else ""
             raise InputError(f"expected a number, got {value!r}.{hint}") from None
-    accepted = (int, float) if kind is float else (kind,)
-    if not isinstance(value, accepted) or isinstance(value, bool) != (kind is bool):
+    fits = isinstance(value, (int, float) if kind is float else kind)
+    if not fits or isinstance(value, bool) != (kind is bool):
         raise InputError(f"expected {_WORDS[kind]}, got {value!r}.")
     if kind in (int, float) and not (abs(value) < 1e300 and about["low"] <= value <= about["high"]):
         raise InputError(f"{value} is outside {about['low']:g} to {about['high']:g}.")

@@ -16,8 +16,8 @@ def start_pose(
 ) -> tuple[float, ...]:
     """Return the robot's joints at the first trusted pose after ``skip`` seconds, if any."""
     first = int(np.searchsorted(track.times, track.times[0] + skip))
-    opening = MarkerTrack(*(part[first : first + _FRAMES_SEARCHED] for part in track))
-    angles = job.estimate(opening, calibration)
+    opening = slice(first, first + _FRAMES_SEARCHED)
+    angles = job.estimate(MarkerTrack(track.times[opening], track.points[opening]), calibration)
     trusted = angles.angles[angles.trusted]
     if not len(trusted):
         return ()
