@@ -10,6 +10,7 @@ from std_srvs.srv import Trigger
 
 from ..evaluation.run_figures import RunFigures
 from ..graph.plans import Graph
+from ..names import JOINTS
 from . import qos
 from .base import ERROR, WARN, Health
 from .messages import status_values, to_seconds, to_status
@@ -36,6 +37,7 @@ class Monitor(Probe):
         self._faults: dict[str, tuple[str, float]] = {}
         self._played: OrderedDict[float, float] | None = None
         self._wanted: dict[str, float] = {}
+        self._held: set[str] = set()
         self._last_stamp = 0.0
         self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", qos.PUBLISH)
 
@@ -62,6 +64,9 @@ class Monitor(Probe):
             self.create_subscription(PointCloud2, played, self._on_played, qos.SUBSCRIBE)
         self.create_subscription(JointState, "bridge/command", self._on_command, qos.SUBSCRIBE)
         self.create_subscription(JointState, topic, self._on_wanted, qos.SUBSCRIBE)
+        if topic == "sim/person_angles" and bridge.source == "mmg":
+            self.reference += " at the joints that MMG estimates"
+            self.create_subscription(JointState, "mmg/quality", self._on_estimated, qos.SUBSCRIBE)
         measured = bridge.arm_topic("joint_states")
         self.create_subscription(JointState, measured, self._on_measured, qos.SUBSCRIBE)
 
@@ -116,9 +121,12 @@ class Monitor(Probe):
     def _on_wanted(self, state: JointState) -> None:
         self._wanted = dict(zip(state.name, state.position, strict=False))
 
+    def _on_estimated(self, quality: JointState) -> None:
+        self._held = set(JOINTS) - set(quality.name)
+
     def _on_measured(self, state: JointState) -> None:
         measured = dict(zip(state.name, state.position, strict=False))
-        joints = [joint for joint in self._wanted if joint in measured]
+        joints = [joint for joint in self._wanted if joint in measured and joint not in self._held]
         if self.state.name == "following":
             self.figures.add_pose(
                 [measured[joint] for joint in joints], [self._wanted[joint] for joint in joints]
