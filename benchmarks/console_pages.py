@@ -6,9 +6,9 @@ import sys
 import threading
 from contextlib import suppress
 from http.client import HTTPConnection
+from importlib.metadata import version
 from urllib.parse import urlsplit
 
-import viser
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import ClientConnection, connect
 
@@ -26,7 +26,7 @@ def open_socket(address: str, name: str, origin: str = "") -> ClientConnection:
     return connect(
         f"{address.replace('http', 'ws', 1)}{name}",
         origin=origin or f"http://{urlsplit(address).netloc}",
-        subprotocols=[f"viser-v{viser.__version__}"],
+        subprotocols=[f"viser-v{version('viser')}"],
         open_timeout=60,
         close_timeout=0.1,
         proxy=None,

@@ -5,7 +5,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
@@ -19,7 +19,7 @@ from .harness import Figure, peer
 if TYPE_CHECKING:
     from .chain_rig import Rig
 
-ROUNDS, SECONDS = 3, 2.0
+ROUNDS, SECONDS = 3, 1.0
 # For each state, the arguments of `console_pages` and the pages that it opens.
 PAGES = {"page open": ((), 1), "overloaded": (("flood",), 20)}
 
@@ -37,10 +37,10 @@ def measure() -> Iterator[Figure]:
         for _ in range(ROUNDS):
             rounds["no console"].append(rig.time(SECONDS).latencies)
             with _console(rig) as address:
-                rounds["page closed"].append(rig.time(SECONDS).latencies)
-                for state, (arguments, count) in PAGES.items():
-                    with _pages(rig, address, arguments, count):
+                for state in 2 * ("page closed", *PAGES):
+                    with _pages(rig, address, *PAGES[state]) if state in PAGES else nullcontext():
                         rounds[state].append(rig.time(SECONDS).latencies)
+            rounds["no console"].append(rig.time(SECONDS).latencies)
 
     medians = {
         state: np.array([np.median(taken) for taken in each]) for state, each in rounds.items()
