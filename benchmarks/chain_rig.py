@@ -31,6 +31,7 @@ from bionic_arm_transfer.simulation.vrpn_server import VrpnServer
 
 _PERSON = Person.random(0)
 _ACTION = "draw_circle"
+_SENDERS = [DEFAULT_SENDERS[role] for role in ROLES]
 _runs = itertools.count()
 
 
@@ -64,23 +65,21 @@ class Rig:
 
     def time(self, seconds: float, rate: float = 100, hidden: Sequence[int] = ()) -> Timing:
         """Play a motion and its reverse, with ``hidden`` markers gone for 0.5 s in each second."""
-        self._settle()
         angles = _PERSON.perform(_ACTION, rate=rate)[1]
         outward = np.sin(np.linspace(0, np.pi, int(seconds * rate))) * min(seconds / 3, 5) * rate
         points = _PERSON.points(make_interp_spline(range(len(angles)), angles)(outward))
         gaps = np.flatnonzero(np.arange(len(points)) / rate % 1 >= 0.5)
         points[np.ix_(gaps, np.array(hidden, int))] = np.nan
+        # Only now: a pause between settling and playing would stop the arm.
+        self._settle()
         return self._play(points, rate, gaps if hidden else slice(None))
 
     def _play(self, points: Floats, rate: float, timed: Floats | slice = slice(None)) -> Timing:
-        noisy = points + self._noise.normal(0, 2e-4, points.shape)
-        frames = [
-            {DEFAULT_SENDERS[role]: place for role, place in zip(ROLES, frame, strict=True)}
-            for frame in noisy.tolist()
-        ]
         self._received.clear()
-        sent, start = np.empty(len(frames)), time.time()
-        for index, frame in enumerate(frames):
+        sent, start = np.empty(len(points)), time.time()
+        for index, places in enumerate(points):
+            noisy = (places + self._noise.normal(0, 2e-4, places.shape)).tolist()
+            frame = dict(zip(_SENDERS, noisy, strict=True))
             due = start + index / rate
             while (wait := due - time.time()) > 0:
                 self.probe.loop.spin_once(wait)
@@ -91,12 +90,14 @@ class Rig:
             self.probe.loop.spin_once(wait)
         # A command carries its frame's stamp, which is the time of sending to within the mapping.
         arrived = np.full(len(sent), np.nan)
+        middles, lost = (sent[:-1] + sent[1:]) / 2, len(sent)
         for stamp, arrival in self._received.items():
-            nearest = np.abs(sent - stamp).argmin()
+            nearest = middles.searchsorted(stamp)
             if abs(sent[nearest] - stamp) < 0.005:
                 arrived[nearest] = np.fmin(arrival, arrived[nearest])
+                lost -= 1
         latencies = (arrived - sent)[timed]
-        return Timing(latencies[np.isfinite(latencies)], int(np.isnan(arrived).sum()))
+        return Timing(latencies[np.isfinite(latencies)], max(lost, 0))
 
     def _on_state(self, state: DiagnosticStatus) -> None:
         self._state = state.name

@@ -19,7 +19,7 @@ def measure() -> Iterator[Figure]:
     yield Figure(f"{HELD} Hz, frames lost", held.lost, at_most=0)
     for rank in (50, 99):
         yield Figure(f"{HELD} Hz, p{rank}", 1e3 * np.percentile(held.latencies, rank), "ms")
-    yield Figure(f"{FLOOD} Hz, commands a second", len(flood.latencies) / SECONDS, "Hz")
+    yield Figure(f"{FLOOD} Hz, commands a second", FLOOD - flood.lost / SECONDS, "Hz")
     yield Figure(f"{FLOOD} Hz, frames dropped", flood.lost, at_least=1)
     _, early, _, late = (1e3 * np.median(part) for part in np.array_split(flood.latencies, 4))
     yield Figure(f"{FLOOD} Hz, median delay in the second quarter", early, "ms")

@@ -66,8 +66,8 @@ def soak(seconds: float) -> Iterator[Figure]:
         )
         lab.pause(0.2)
 
-        for hop, lost in zip(_COUNTED, -np.diff(_count_frames(lab) - before), strict=True):
-            yield Figure(f"frames lost on the way to {hop}'s output", lost, at_most=0)
+        for hop, lost in zip(_COUNTED, np.diff(before - _count_frames(lab)), strict=True):
+            yield Figure(f"frames lost in or before {hop}", lost, at_most=0)
         lab.call("recorder/stop")
         lab.devices.line = lambda messages: []
         yield from _commands(lab.devices, np.array(stamps), np.array(answered), (start, end))
