@@ -8,7 +8,7 @@ from ..errors import InputError
 from ..settings.config import Config
 from ..simulation.exercises import EXERCISES
 from ..simulation.person import ACTIONS
-from .headline import Narrator
+from .headline import Headline, Narrator
 from .stack import Answer, Reports, Requests
 from .training import ESTIMATORS, TrainingFlow
 
@@ -38,6 +38,7 @@ CONFIGURED_NODES = ("bridge", "sim_person", "trainer", *ESTIMATORS.values())
 
 # Seconds. A press on an older view than this was meant for a situation that may have passed.
 _OLDEST_VIEW = 3.0
+_AT_REST = ("Ready", "Not ready", "Holding")
 _ALWAYS_SAFE = ("stop", "disengage")
 
 
@@ -72,6 +73,8 @@ class Desk:
     def step(self, now: float) -> None:
         """Follow the reports and the countdown, whether or not a page is open."""
         self._headline = self._narrator.headline(now)
+        if self._calibrate_at is not None and self._headline.word in _AT_REST:
+            self._headline = Headline("Calibrating", "take the pose, and hold it", "", "ready")
         self._training.watch_recorder()
         if self._calibrate_at is not None and now >= self._calibrate_at:
             self._call("angles/calibrate")

@@ -129,4 +129,6 @@ def _lathe(outline: ArrayLike, sides: int) -> tuple[Floats, NDArray[np.int_]]:
     own = np.arange(len(radii) * sides).reshape(-1, sides)
     following = np.roll(own, -1, axis=1)
     triangles = [(own[:-1], following[:-1], following[1:]), (own[:-1], following[1:], own[1:])]
-    return np.stack(rings, axis=-1).reshape(-1, 3), np.moveaxis(triangles, 1, -1).reshape(-1, 3)
+    return np.stack(rings, axis=-1).reshape(-1, 3), np.moveaxis(np.array(triangles), 1, -1).reshape(
+        -1, 3
+    )

@@ -17,7 +17,9 @@ class RosRequests:
     """``console.stack.Requests`` over ROS. Its clients connect at once, so a stop need not wait."""
 
     def __init__(self, node: Node, services: Iterable[str], configured: Iterable[str]) -> None:
-        self._clients = {name: node.create_client(Trigger, name) for name in services}
+        self._clients: dict[str, Any] = {
+            name: node.create_client(Trigger, name) for name in services
+        }
         for name in map(_SETTER.format, configured):
             self._clients[name] = node.create_client(SetParametersAtomically, name)
 
