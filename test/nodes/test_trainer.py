@@ -13,7 +13,7 @@ from bionic_arm_transfer.graph.plans import demo_graph
 from bionic_arm_transfer.mmg.model import MmgModel
 from bionic_arm_transfer.mocap.model import MocapModel
 from bionic_arm_transfer.recordings.table import write_table
-from bionic_arm_transfer.settings.config import Config
+from bionic_arm_transfer.settings.config import Config, overridden
 from bionic_arm_transfer.settings.run import RunSettings
 
 pytest.importorskip("rclpy", reason="ROS 2 is not installed")
@@ -136,19 +136,23 @@ def has_ended(process):
 
 
 def test_training_on_every_core_leaves_the_arm_following_and_can_be_cancelled(graph, people):
-    demo = demo_graph(Config(), RunSettings())
+    demo = demo_graph(overridden(Config(), ["sim_person.action=rest"]), RunSettings())
     for node in demo.nodes:
         if node.controls_arm("mocap"):
             graph.start(node.name, node.parameters)
     output = graph.folder / "models" / "new.npz"
     trainer = Trainer(graph, recordings=[str(people)], overrides=ENDLESS, output=str(output))
     states = graph.collect(DiagnosticStatus, "bridge/state", qos.LATCHED)
-    trainer.until(lambda: states and states[-1].name == "following")
+    # On a busy machine, the start of the other nodes can itself stop the arm.
+    while not (states and states[-1].name == "following"):
+        graph.call("bridge/engage", 280)
+        graph.observe(0.2)
+    assert graph.configure("sim_person", {"action": "all"}).successful
     del states[:-1]
 
     trainer.start("train_mocap")
     job = psutil.Process(int(trainer.values["pid"]))
-    assert job.nice() == min(os.nice(0) + 19, 19)
+    assert job.nice() == min(job.parent().nice() + 19, 19)
     trainer.until(lambda: float(trainer.values["progress"]) > 0.12)
     commands = graph.collect(JointState, "bridge/command")
     trainer.until(lambda: len(commands) > 200)
