@@ -90,8 +90,8 @@ def correlation_lag(leader: Floats, follower: Floats, period: float) -> float:
     """
     pair = np.stack([leader, follower]).reshape(2, len(leader), -1)
     pair = pair[:, :, np.isfinite(pair).any(axis=1).all(axis=0)]
-    seen = np.isfinite(pair).all(axis=2, keepdims=True)
-    both = seen.all(axis=0)[:, 0]
+    seen = np.asarray(np.isfinite(pair).all(axis=2, keepdims=True))
+    both = (seen[0] & seen[1])[:, 0]
     reach = min(round(LONGEST_LAG / period), int(both.sum()) // 3)
     if reach < 2 or not pair.size or pair[:, both].std(axis=1).max(axis=1).min() < _STILL:
         return math.nan
