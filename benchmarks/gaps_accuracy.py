@@ -59,8 +59,15 @@ def measure() -> Iterator[Figure]:
             yield from _score(
                 f"{seconds} s", subjects, case, seconds, most if seconds == 0.5 else None
             )
+    forests = [
+        each._replace(truth=angles_of(each.trial, "forest", each.model).angles) for each in subjects
+    ]
+    apart = np.concatenate([a.truth - b.truth for a, b in zip(forests, subjects, strict=True)])
+    yield Figure(
+        "paper's forest, nothing hidden: RMS", np.degrees(np.sqrt(np.mean(apart**2))), "deg"
+    )
     for case in ("Elbow", "Wrist", "palm", "Shoulder", "Palm1"):
-        yield next(_score("paper's forest, 0.5 s", subjects, case, 0.5, method="forest"))
+        yield next(_score("paper's forest, 0.5 s", forests, case, 0.5, method="forest"))
 
     task = [each for each in subjects if each.model is model and TASK_LEFT_OUT in each.trial.name]
     naive = train([each for each in training if TASK_LEFT_OUT not in each.name] + simulated, SWARM)

@@ -13,8 +13,8 @@ from ..samples import TRUSTED, Floats, Floats32
 from ..vectors import axes_of, between, compose, unit
 from .blending import OFFSET, OUTPUT, VELOCITY, blend
 from .body import NOT_WORN, Body, palm_axes
-from .correction import GapModel, describe, hand_is_open, is_measured, predict_error
-from .gaps import AGE, POSE, Belief, fill, observe
+from .correction import GapModel, caution, describe, hand_is_open, is_measured, predict_error
+from .gaps import AGE, POSE, SOFTNESS, Belief, fill, observe
 from .geometry import ELBOW_FLEXION, FLEXION, PRONATION, solve, solve_afresh, stranded
 from .paper import paper_angles
 from .pose import ANGLES
@@ -97,7 +97,9 @@ def _correct(memory: Memory, model: GapModel, hidden: int, dt: float, quality: F
     describe(memory.belief, hidden, memory.features)
     predict_error(model, hidden, memory.features, joints[_NEW_CORRECTION], joints[_NEW_RISK])
     unconstrained = hidden & (1 << SHOULDER | 1 << ELBOW) or hand_is_open(hidden)
-    expired = unconstrained and memory.belief.totals[AGE] > _LONGEST_GUESS
+    age, softness = memory.belief.totals[AGE], memory.belief.totals[SOFTNESS]
+    expired = unconstrained and age > _LONGEST_GUESS
+    trusted_risk = model.trusted_risks[hidden] / caution(hidden, age, softness)
     pull, fade = dt / (dt + _CORRECTION_SMOOTHING), math.exp(-dt / _RISK_FADING)
     for joint in range(ANGLES):
         if is_measured(hidden, joint):
@@ -108,7 +110,7 @@ def _correct(memory: Memory, model: GapModel, hidden: int, dt: float, quality: F
         )
         joints[_RISK, joint] = max(joints[_NEW_RISK, joint], fade * joints[_RISK, joint])
         joints[_BEST, joint] += joints[_CORRECTION, joint]
-        odds = (1 / TRUSTED - 1) * joints[_RISK, joint] / model.trusted_risks[hidden]
+        odds = (1 / TRUSTED - 1) * joints[_RISK, joint] / trusted_risk
         quality[joint] = min(1 / (1 + odds), _COASTED if expired else 1.0)
 
 
