@@ -26,7 +26,8 @@ _LONGEST_MESSAGE = 65536
 _MOST_WAITING = 8
 # Seconds between actions, a stop aside, so that no page can flood the nodes.
 _ACTION_GAP = 0.1
-_READING_GAP = 0.002
+# Seconds of rest after each message and before each page, which bound the cost of a flood.
+_READING_GAP, _LOADING_GAP = 0.01, 0.1
 
 _PAGE = Path(__file__).with_name("page")
 _FILES = {
@@ -116,9 +117,10 @@ class ConsoleServer:
         hosts, origins = headers.get_all("Host"), headers.get_all("Origin")
         return self._gate.admit(request.path, hosts, origins, "Upgrade" in headers)
 
-    def _respond(self, connection: ServerConnection, request: Request) -> Response | None:
+    async def _respond(self, connection: ServerConnection, request: Request) -> Response | None:
         # Refusals are routine, and anybody could fill the operator's terminal with them.
         connection.logger.logger.disabled = True  # type: ignore[union-attr]
+        await asyncio.sleep(_LOADING_GAP)
         name = self._admit(request)
         if name is None:
             return connection.respond(HTTPStatus.FORBIDDEN, _REFUSAL)

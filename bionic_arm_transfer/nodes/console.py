@@ -56,7 +56,7 @@ class ConsoleNode(StackNode[ConsoleSettings]):
         self.create_subscription(DiagnosticStatus, "trainer/status", self._on_job, qos.LATCHED)
         self.create_subscription(String, "angles/setup", self._on_setup, qos.LATCHED)
         self.loop.every(_ACTION_PERIOD, self._act)
-        self.loop.every(_DRAWING_PERIOD, self._draw)
+        self._drawing = self.loop.every(_DRAWING_PERIOD, self._draw)
         self.loop.every(_VIEW_PERIOD, self._show)
         # Not through the logger: /rosout would carry the secret to the whole network.
         print(f"\n    Open the console:  {self._server.address}\n", flush=True)
@@ -79,7 +79,9 @@ class ConsoleNode(StackNode[ConsoleSettings]):
             self._desk.act(action, time.monotonic())
 
     def _draw(self) -> None:
-        if self._server.pages:
+        if pages := self._server.pages:
+            # Viser encodes a frame anew for each page, so more pages get fewer frames.
+            self._drawing.period = _DRAWING_PERIOD * max(pages / 2, 1)
             now = time.monotonic()
             self._sampler.sample(self._streams, now)
             self._stage.draw(self._streams, now)
