@@ -1,16 +1,31 @@
 """Real nodes on real DDS, for tests."""
 
+import signal
 import subprocess
 import sys
 import time
 import uuid
 
+import psutil
 from diagnostic_msgs.msg import DiagnosticStatus
 
-from bionic_arm_transfer.graph.processes import end_processes, start_node
+from bionic_arm_transfer.graph.processes import end_processes, end_with_parent, start_node
 from bionic_arm_transfer.nodes import qos
 from bionic_arm_transfer.nodes.messages import status_values
 from bionic_arm_transfer.nodes.probe import Probe
+
+
+def as_from_a_terminal():
+    """A test run in the background ignores Ctrl-C, and its children would inherit that."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    end_with_parent()
+
+
+def is_alive(process):
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
 
 
 class LiveGraph(Probe):
@@ -41,6 +56,7 @@ class LiveGraph(Probe):
                 stdout=log,
                 stderr=log,
                 start_new_session=True,
+                preexec_fn=as_from_a_terminal,
             )
         return self.processes["command"]
 

@@ -6,7 +6,7 @@ import signal
 import subprocess
 import sys
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import IO, Any
 
 import yaml
@@ -14,8 +14,18 @@ import yaml
 # These nodes step back when the cores are busy, and no replay waits for them.
 BACKGROUND = ("trainer", "console")
 
+# `ros2 launch` leaves its nodes running when it is killed or gets SIGTERM. With this variable set,
+# a node ends when its starter does.
+LAUNCHED = "BIONIC_ARM_LAUNCHED"
+
 _PR_SET_PDEATHSIG = 1
 _GRACE = 1.1
+_prctl = ctypes.CDLL(None).prctl
+
+
+def end_with_parent() -> None:
+    """Have this process get SIGTERM when the thread that started it ends."""
+    _prctl(_PR_SET_PDEATHSIG, signal.SIGTERM)
 
 
 def start_node(
@@ -23,19 +33,19 @@ def start_node(
     parameters: Mapping[str, Any],
     namespace: str = "",
     log: IO[Any] | None = None,
+    prefix: Sequence[str] = (),
 ) -> subprocess.Popen[bytes]:
     """Start a node, with ``parameters`` by dotted name. It ends when the calling thread does."""
-    line = [sys.executable, "-m", "bionic_arm_transfer.nodes", name, "--ros-args"]
+    line = [*prefix, sys.executable, "-m", "bionic_arm_transfer.nodes", name, "--ros-args"]
     # The starter shows each node's health itself.
     line += ["--log-level", "warn"]
     if namespace:
         line += ["-r", f"__ns:=/{namespace.strip('/')}"]
     for key, value in parameters.items():
         line += ["-p", f"{key}:={to_ros_yaml(value)}"]
-    prctl = ctypes.CDLL(None).prctl
 
     def prepare() -> None:
-        prctl(_PR_SET_PDEATHSIG, signal.SIGTERM)
+        end_with_parent()
         # Ctrl-C goes to the starter alone, which then ends the nodes; one that got it while
         # Python starts up would print a traceback.
         signal.signal(signal.SIGINT, signal.SIG_IGN)

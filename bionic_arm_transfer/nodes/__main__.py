@@ -9,7 +9,7 @@ from pathlib import Path
 from types import FrameType
 
 from ..errors import InputError
-from ..graph.processes import BACKGROUND
+from ..graph.processes import BACKGROUND, LAUNCHED, end_with_parent
 
 
 def main() -> int:
@@ -19,6 +19,8 @@ def main() -> int:
     # Until the node exists there is nothing to release, and compiling could delay a handler.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.SIG_DFL)
+    if os.environ.get(LAUNCHED):
+        end_with_parent()
     # A frame's arrays are tiny, and idle BLAS threads spin on the cores that the chain needs.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if name in BACKGROUND:

@@ -19,7 +19,7 @@ from launch import LaunchContext, LaunchDescription
 from ..control.urdf import description_text
 from ..files import PACKAGE, shipped
 from ..graph.plans import Graph, NodePlan
-from ..graph.processes import to_ros_yaml
+from ..graph.processes import LAUNCHED, to_ros_yaml
 from ..settings.base import walk
 from ..settings.config import Config, assigned, load_config, overridden
 from ..settings.run import RunSettings
@@ -100,6 +100,8 @@ def _node(graph: Graph, node: NodePlan) -> Node:
         executable=f"{node.name}_node",
         namespace=graph.run.namespace,
         parameters=[_parameter_file(graph, node)],
+        prefix=" ".join(node.prefix) or None,
+        additional_env={LAUNCHED: "1"},
         output="screen",
         on_exit=on_exit,
     )

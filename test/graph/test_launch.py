@@ -4,11 +4,13 @@ import os
 import shutil
 import signal
 
+import psutil
 import pytest
 
 pytest.importorskip("launch_ros", reason="launch_ros is not installed")
 
 from ament_index_python import get_packages_with_prefixes
+from live import is_alive
 from trajectory_msgs.msg import JointTrajectory
 
 from bionic_arm_transfer.files import PACKAGE
@@ -52,3 +54,12 @@ def test_launched_teleoperation_takes_settings_and_ends_with_its_bridge(graph, t
     os.kill(graph.pid("bridge"), signal.SIGKILL)
     graph.ends(20)
     assert "bridge" in graph.output("command").split("process has died")[0].splitlines()[-1]
+
+
+def test_launched_nodes_do_not_outlive_a_killed_launch(graph):
+    process = launch(graph, "demo")
+    graph.reaches("ramping", "following")
+    nodes = psutil.Process(process.pid).children()
+    process.kill()
+    graph.wait_for(lambda: not any(map(is_alive, nodes)), 10)
+    assert len(nodes) >= 6

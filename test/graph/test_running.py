@@ -11,6 +11,7 @@ import pytest
 
 pytest.importorskip("rclpy", reason="ROS 2 is not installed")
 
+from live import is_alive
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Float64MultiArray
 from trajectory_msgs.msg import JointTrajectory
@@ -68,13 +69,6 @@ def test_nodes_do_not_outlive_a_killed_command(graph):
     nodes = psutil.Process(demo.pid).children()
     demo.kill()
     graph.wait_for(lambda: not [node for node in nodes if is_alive(node)], 10)
-
-
-def is_alive(process):
-    try:
-        return process.status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return False
 
 
 def replayed(graph, motion, pose):
