@@ -74,8 +74,10 @@ class Stage:
         # Seen from the front and the arm's side, with both figures equally far away.
         towards, across = 0.8 * ahead - 0.6 * outwards, 0.6 * ahead + 0.8 * outwards
         self._place = shoulder + _BESIDE * across
-        middle = shoulder + 0.55 * _BESIDE * across - (0.0 if figure.robot.stands else 0.28) * _UP
-        self._look_at(middle, 3.0 * towards + 0.65 * _UP, floor)
+        # An arm on a table reaches out all round, and one on a trunk hangs down.
+        share, drop, distance = (0.3, 0.0, 3.9) if figure.robot.stands else (0.55, 0.28, 3.0)
+        middle = shoulder + share * _BESIDE * across - drop * _UP
+        self._look_at(middle, distance * (towards + 0.22 * _UP), floor)
 
     def draw(self, streams: Streams, now: float) -> None:
         """Draw the present. A robot that no longer reports stays where it last was."""
