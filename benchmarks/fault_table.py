@@ -170,6 +170,7 @@ _CHAIN = (*_MOCAP, "bridge", "servo_driver")
 _BESIDE = (*_MMG, "imu_source", "trainer", "recorder", "console")
 _ON_MMG = Setup(source="mmg", servos=False)
 _STALE, _SILENT = "bridge: .*mocap/joint_angles", "bridge: The deadman is silent"
+_DAMAGED = "mocap_source: .*corrupt"
 _POSE_BYTES, _MESSAGE_BYTES = 56, 88
 
 FAULTS = [
@@ -179,8 +180,8 @@ FAULTS = [
     Fault("kill the deadman", _deadman_killed, "brakes", _SILENT),
     Fault("restart the VRPN server", _server_down, "brakes", "mocap_source: No VRPN server"),
     Fault("cut VRPN", partial(_disturbed, lambda messages: []), "brakes", "mocap_source: .*silent"),
-    Fault("corrupt VRPN's messages", partial(_garbled, _MESSAGE_BYTES), "brakes", "mocap_source: "),
-    Fault("corrupt VRPN's poses", partial(_garbled, _POSE_BYTES), "brakes", "mocap_source: "),
+    Fault("corrupt VRPN's messages", partial(_garbled, _MESSAGE_BYTES), "brakes", _DAMAGED),
+    Fault("corrupt VRPN's poses", partial(_garbled, _POSE_BYTES), "brakes", "mocap_source: Hidden"),
     Fault("VRPN in bursts of 300 ms", partial(_in_bursts, 0.3), "brakes", _STALE, seconds=2),
     Fault("VRPN in bursts of 30 ms", partial(_in_bursts, 0.03), "runs", seconds=2),
     Fault("step VRPN's clock back", partial(_server_clock_stepped, -CLOCK_STEP), "runs"),

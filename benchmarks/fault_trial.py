@@ -21,6 +21,7 @@ from .fault_table import Fault
 from .lab import CLOCK_STEP, Lab
 
 _MOVING = 0.6  # rad/s of the fastest joint, at which the fault comes.
+_SLOWING = 0.5  # rad/s that it must lose by the first point of a trajectory that brakes at once.
 _PATIENCE = 30.0  # Seconds to wait for a cause, or a recovery.
 _WATCHED = 0.5  # Seconds for which a recovered graph must leave the arm alone.
 _LIMITS = ("range", "velocity", "acceleration", "jerk")
@@ -66,10 +67,10 @@ class Controller:
         return np.abs(self._model.state(time.monotonic())[1]).max()
 
     def braking(self) -> float:
-        """Return when the last trajectory that drives on reached its tail, or was replaced."""
-        last = max(at for at, sent in enumerate(self.sent) if sent.waypoints[1].any())
-        replaced = [sent.time for sent in self.sent[last + 1 :]]
-        return min([self.sent[last].time + self._lead, *replaced])
+        """Return when the last trajectory starts to brake: at once, or with its tail."""
+        last = self.sent[-1]
+        before, after = np.abs(last.start[1]).max(), np.abs(last.waypoints[1]).max()
+        return last.time + (0.0 if after <= max(before - _SLOWING, 0) else self._lead)
 
     def _on_trajectory(self, message: JointTrajectory) -> None:
         # Timed as it was sent, for this process is slow. The sender's clock may have been stepped.
@@ -119,7 +120,7 @@ def try_fault(fault: Fault, lab: Lab, controller: Controller) -> Outcome:
     wrongs = {
         f"the arm stopped: {lab.complaint('^bridge', start)}": stopped and fault.arm == "runs",
         "the arm ran on": not stopped and fault.arm != "runs",
-        "the arm moved again by itself": stopped and moved,
+        "the arm moved again by itself": moved and fault.arm != "runs",
         "the command ended" if ended else "the command ran on": ended != (fault.arm == "ends"),
         "no cause on /diagnostics": fault.cause and not cause,
         f"no recovery of {', '.join(missing)}": missing,

@@ -86,7 +86,8 @@ class VrpnClient:
                 f"Turn on streaming of markers or rigid bodies in the capture software.{other}"
             )
         if not self.failed:
-            return f"Connecting to the VRPN server at {self.address}."
+            again = f" The last attempt failed ({steps})." if steps else ""
+            return f"Connecting to the VRPN server at {self.address}.{again}"
         return (
             f"No VRPN server at {self.address} ({steps}). Turn on VRPN streaming, and check the "
             "address, that both computers share a subnet, and their firewalls."

@@ -35,6 +35,11 @@ class NodePlan(NamedTuple):
     parameters: dict[str, Any]
     restarts: int = 0
 
+    @property
+    def prefix(self) -> list[str]:
+        """What to run the node under. A restart's imports must not hold up a moving arm."""
+        return ["chrt", "--other", "0", "nice", "-n", "10"] if self.restarts else []
+
     def controls_arm(self, source: str) -> bool:
         """Whether the arm needs this node while the bridge follows ``source``."""
         return self.name in (*_ALWAYS_NEEDED, *(_MMG_CHAIN if source == "mmg" else _MOCAP_CHAIN))

@@ -54,7 +54,7 @@ class Supervisor:
         self._plans[node.name] = node
         with self._log.open("ab") as log:
             self.running[node.name] = start_node(
-                node.name, node.parameters, self._graph.run.namespace, log
+                node.name, node.parameters, self._graph.run.namespace, log, node.prefix
             )
 
     def poll(self) -> tuple[list[str], list[Ending]]:
