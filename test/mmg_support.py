@@ -40,20 +40,20 @@ JOINTS = {"imu": ["elbow_flexion"], "mocap": ["elbow_flexion", "wrist_flexion"]}
 
 def bag(path, *sources, channels=SIGNALS.channels):
     """Write the muscle's signals with the angles of each source as labels."""
-    rows = np.column_stack([SIGNALS.times, SIGNALS.values])
+    return write_bag(path, arm_entries("", SIGNALS._replace(channels=channels), LABELS, *sources))
+
+
+def arm_entries(namespace, signals, labels, *sources):
+    """Return what the recorder keeps of one arm."""
+    rows, fields = np.column_stack([signals.times, signals.values]), ["time", *signals.channels]
     entries = [
-        cloud(
-            "/mmg/acceleration",
-            part[-1, 0],
-            ["time", *channels],
-            part - (part[-1, 0], 0, 0),
-        )
+        cloud(f"{namespace}/mmg/acceleration", part[-1, 0], fields, part - (part[-1, 0], 0, 0))
         for part in np.split(rows, 120)
     ]
     for source in sources:
-        topic, names = f"/recorded/{source}/joint_angles", JOINTS[source]
-        for time, (elbow,) in zip(LABELS.times[::8], LABELS.values[::8], strict=True):
+        topic, names = f"{namespace}/recorded/{source}/joint_angles", JOINTS[source]
+        for time, (elbow,) in zip(labels.times[::8], labels.values[::8], strict=True):
             position = np.array([elbow, 0.1][: len(names)])
-            fields = {"position": position, "velocity": np.empty(0), "effort": np.empty(0)}
-            entries.append(entry(topic, cdr.JOINT_STATE, time, name=names, **fields))
-    return write_bag(path, entries)
+            state = {"position": position, "velocity": np.empty(0), "effort": np.empty(0)}
+            entries.append(entry(topic, cdr.JOINT_STATE, time, name=names, **state))
+    return entries

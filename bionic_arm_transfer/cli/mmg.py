@@ -4,13 +4,14 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from ..errors import InputError, require_extra
-from .options import outputs_for
+from . import options
 from .progress import notify, progress_bar
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     """Declare the command's arguments."""
     parser.add_argument("recordings", nargs="+", type=Path, metavar="REC", help="a file or bag")
+    options.add_topic_argument(parser)
     parser.add_argument(
         "-o", "--out", type=Path, required=True, help="a CSV file, or a folder for several"
     )
@@ -23,19 +24,21 @@ def add_arguments(parser: ArgumentParser) -> None:
         "entropy beside that of other methods, to a PNG of the same name",
     )
     parser.add_argument("--quality", action="store_true", help="add a column of quality, 0 to 1")
+    options.add_config_arguments(parser)
 
 
 def run(arguments: Namespace) -> None:
     """Write a CSV for each recording."""
-    outputs = outputs_for(arguments.recordings, arguments.out)
+    outputs = options.outputs_for(arguments.recordings, arguments.out)
     jobs = list(zip(arguments.recordings, outputs, strict=True))
+    topic = options.config_from(arguments).recording.topic
     if arguments.model:
-        _estimate(jobs, arguments.model, arguments.quality)
+        _estimate(jobs, topic, arguments.model, arguments.quality)
     else:
-        _decompose(jobs, arguments.modes)
+        _decompose(jobs, topic, arguments.modes)
 
 
-def _estimate(jobs: list[tuple[Path, Path]], model_path: Path, quality: bool) -> None:
+def _estimate(jobs: list[tuple[Path, Path]], topic: str, model_path: Path, quality: bool) -> None:
     from ..mmg.model import MmgModel
     from ..workflows.mmg import estimate_recording, write_estimates
 
@@ -46,17 +49,17 @@ def _estimate(jobs: list[tuple[Path, Path]], model_path: Path, quality: bool) ->
         notify(f"{model_path} was trained on simulated data.")
     for recording, output in jobs:
         with progress_bar(recording.name) as progress:
-            track = estimate_recording(model, recording, progress)
+            track = estimate_recording(model, recording, progress, topic)
             write_estimates(output, model, track, quality)
         print(f"{output}: {len(track.times)} rows, {track.trusted.mean():.1%} trusted")
 
 
-def _decompose(jobs: list[tuple[Path, Path]], channel: str) -> None:
+def _decompose(jobs: list[tuple[Path, Path]], topic: str, channel: str) -> None:
     require_extra("report", "Drawing the modes", "matplotlib")
     from ..workflows.mmg_modes import write_modes
 
     for recording, output in jobs:
-        picture, entropies = write_modes(recording, channel, output)
+        picture, entropies = write_modes(recording, channel, output, topic)
         print(f"{output}, {picture}. Envelope entropy of the MMG, in bits:")
         for method, entropy in entropies.items():
             print(f"  {method:<10} {entropy:.3f}")

@@ -53,10 +53,15 @@ def add_recording_arguments(parser: ArgumentParser, several: bool = True) -> Non
         parser, "--markers", "recording.marker_set", metavar="FILE", help="a YAML marker set"
     )
     add_setting(parser, "--subject", "recording.subject", help="whose markers, of several people")
-    add_setting(parser, "--topic", "recording.topic", help="which topic, where a bag has a choice")
+    add_topic_argument(parser)
     add_setting(parser, "--up", "recording.up", choices=["y", "z"], help="the axis that is up")
     add_setting(parser, "--unit", "recording.unit", choices=["m", "cm", "mm"], help="length unit")
     add_side_argument(parser)
+
+
+def add_topic_argument(parser: ArgumentParser) -> None:
+    """Add ``--topic``."""
+    add_setting(parser, "--topic", "recording.topic", help="which topic, where a bag has a choice")
 
 
 def add_side_argument(parser: ArgumentParser) -> None:

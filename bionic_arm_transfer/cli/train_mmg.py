@@ -14,6 +14,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "recordings", nargs="+", type=Path, metavar="REC_OR_DIR", help="a file, bag or folder"
     )
+    options.add_topic_argument(parser)
     parser.add_argument("-o", "--out", type=Path, required=True, help="the model file to write")
     parser.add_argument(
         "--target",

@@ -109,9 +109,7 @@ def find_topics(path: Path, name: str) -> list[str]:
 def read_signals(path: Path, topic: str = "", progress: Progress = ignore_progress) -> Signals:
     """Return the samples of ``mmg/acceleration``, or of the ``topic`` or namespace given."""
     with open_bag(path) as bag:
-        chosen = bag.choose(ACCELERATION_TOPIC, cdr.CLOUD, topic)
-        if chosen is None:
-            raise bag.lacks(f"accelerations: no PointCloud2 topic {topic or ACCELERATION_TOPIC}")
+        chosen = _choose_signals(bag, topic)
         (stream,) = read_streams(bag, [chosen], progress)
     channels = tuple(field for field in stream.fields if field != "time")
     if "time" not in stream.fields or not channels or not len(stream.rows):
@@ -119,6 +117,19 @@ def read_signals(path: Path, topic: str = "", progress: Progress = ignore_progre
     with np.errstate(all="ignore"):
         times = np.repeat(stream.times, stream.counts) + stream.rows["time"]
     return Signals(times, stream.columns(channels), channels)
+
+
+def signals_namespace(path: Path, topic: str = "") -> str:
+    """Return the namespace of the arm whose accelerations ``read_signals`` reads."""
+    with open_bag(path) as bag:
+        return _choose_signals(bag, topic).rpartition("/mmg/")[0]
+
+
+def _choose_signals(bag: Bag, topic: str) -> str:
+    chosen = bag.choose(ACCELERATION_TOPIC, cdr.CLOUD, topic)
+    if chosen is None:
+        raise bag.lacks(f"accelerations: no PointCloud2 topic {topic or ACCELERATION_TOPIC}")
+    return chosen
 
 
 def read_joint_states(path: Path, topic: str) -> Signals:

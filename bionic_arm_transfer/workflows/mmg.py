@@ -13,14 +13,14 @@ from .mmg_recordings import read_signals_for
 
 
 def estimate_recording(
-    model: MmgModel, path: Path, progress: Progress = ignore_progress
+    model: MmgModel, path: Path, progress: Progress = ignore_progress, topic: str = ""
 ) -> AngleTrack:
-    """Return a row for each hop of a file or bag.
+    """Return a row for each hop of a file or bag; ``topic`` chooses among a bag's arms.
 
     Raises:
         InputError: It does not suit the model, or its input is lost throughout.
     """
-    signals = read_signals_for(path, model.recipe).signals
+    signals = read_signals_for(path, model.recipe, topic=topic).signals
     track = estimate(model, signals, progress)
     if not np.isfinite(track.angles).any():
         stream = model.recipe.stream()

@@ -20,13 +20,15 @@ _LEAST_SAMPLES = 100
 _MMG, _OTHER = "#0b62a4", "#777777"
 
 
-def write_modes(recording: Path, channel: str, output: Path) -> tuple[Path, dict[str, float]]:
+def write_modes(
+    recording: Path, channel: str, output: Path, topic: str = ""
+) -> tuple[Path, dict[str, float]]:
     """Write the modes to a CSV and their picture beside it.
 
     Returns:
         The picture's path, and the envelope entropy of the MMG that each method finds.
     """
-    (times, values, names), rate, _ = read_signal_file(recording, channels=[channel])
+    (times, values, names), rate, _ = read_signal_file(recording, channels=[channel], topic=topic)
     with naming(recording):
         Recipe(names, rate)
         _check(values, names)

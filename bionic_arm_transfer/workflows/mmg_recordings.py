@@ -18,16 +18,16 @@ _JOINT_BY_KEY = {name_key(joint): joint for joint in JOINTS}
 
 
 def read_signals_for(
-    path: Path, recipe: Recipe | None, targets: Sequence[str] = ()
+    path: Path, recipe: Recipe | None, targets: Sequence[str] = (), topic: str = ""
 ) -> SignalRecording:
     """Read a recording; if a recipe is given, its channels, which must be there at its rate."""
     if recipe is None:
-        return read_signal_file(path, targets)
+        return read_signal_file(path, targets, topic=topic)
     try:
-        recording = read_signal_file(path, targets, recipe.channels)
+        recording = read_signal_file(path, targets, recipe.channels, topic)
     except InputError:
         # If it was the channels, say so in the model's terms.
-        channels = read_signal_file(path, targets).signals.channels
+        channels = read_signal_file(path, targets, topic=topic).signals.channels
         with naming(path):
             recipe.columns(channels)
         raise
@@ -37,7 +37,12 @@ def read_signals_for(
 
 
 def read_labelled(
-    path: Path, recipe: Recipe | None, targets: Sequence[str], source: str, label_file: str = ""
+    path: Path,
+    recipe: Recipe | None,
+    targets: Sequence[str],
+    source: str,
+    label_file: str = "",
+    topic: str = "",
 ) -> tuple[SignalRecording, Signals]:
     """Return a recording and its labels.
 
@@ -47,15 +52,18 @@ def read_labelled(
         targets: The labels' names; by default, all the joints that have labels.
         source: "imu", "mocap" or "auto", for the angles in a bag.
         label_file: The path of a table that holds the labels instead.
+        topic: The topic or namespace of a bag's accelerations; the labels are those beside them.
     """
     targets = list(dict.fromkeys(_JOINT_BY_KEY.get(name_key(name), name) for name in targets))
     if label_file:
-        return read_signals_for(path, recipe), _read_label_file(Path(label_file), targets)
+        recording = read_signals_for(path, recipe, topic=topic)
+        return recording, _read_label_file(Path(label_file), targets)
     if is_bag(path) and set(targets) <= set(JOINTS):
-        return read_signals_for(path, recipe), _read_bag_angles(path, targets, source)
+        recording = read_signals_for(path, recipe, topic=topic)
+        return recording, _read_bag_angles(path, targets, source, topic)
     if not targets:
         targets = _joints_among(path, read_signal_file(path).signals.channels)
-    recording = read_signals_for(path, recipe, targets)
+    recording = read_signals_for(path, recipe, targets, topic)
     assert recording.labels is not None
     return recording, recording.labels
 
@@ -80,12 +88,14 @@ def _read_label_file(path: Path, targets: Sequence[str]) -> Signals:
     return Signals(table.times(), values, names)
 
 
-def _read_bag_angles(path: Path, targets: Sequence[str], source: str) -> Signals:
-    from ..recordings.bag_topics import find_topics, read_joint_states
+def _read_bag_angles(path: Path, targets: Sequence[str], source: str, wish: str) -> Signals:
+    from ..recordings.bag_topics import find_topics, read_joint_states, signals_namespace
 
     sources = ("mocap", "imu") if source == "auto" else (source,)
-    topics = [f"{name}/joint_angles" for name in sources]
-    topic = next((topic for topic in topics if find_topics(path, topic)), None)
+    space = signals_namespace(path, wish)
+    topics = [f"{space}/{name}/joint_angles" for name in sources]
+    places = [f"{space}/{at}{name}/joint_angles" for name in sources for at in ("recorded/", "")]
+    topic = next((place for place in places if find_topics(path, place)), None)
     if topic is None:
         raise InputError(
             f"{path} has no labels: nothing on {' or '.join(topics)}. Calibrate the markers, or "

@@ -34,7 +34,11 @@ def train_mmg(
     paths = [path for path in find_recordings(recordings) if path.resolve() not in label_files]
     earlier = MmgModel.load(Path(settings.update).expanduser()) if settings.update else None
     recipe, targets, examples = _gather(
-        paths, earlier, settings, lambda done: progress(_STREAMING_SHARE * done)
+        paths,
+        earlier,
+        settings,
+        config.recording.topic,
+        lambda done: progress(_STREAMING_SHARE * done),
     )
     if earlier:
         model = training.update(earlier, examples, settings)
@@ -57,6 +61,7 @@ def _gather(
     paths: Sequence[Path],
     earlier: MmgModel | None,
     settings: MmgTrainingSettings,
+    topic: str,
     progress: Progress,
 ) -> tuple[Recipe, tuple[str, ...], Examples]:
     """Stream all recordings. The earlier model, or the first one, sets channels and targets."""
@@ -69,7 +74,7 @@ def _gather(
     recipe, targets = (earlier.recipe, earlier.targets) if earlier else (None, settings.targets)
     pieces: list[Examples] = []
     for path, label_file in zip(paths, label_files, strict=True):
-        recording, labels = read_labelled(path, recipe, targets, settings.labels, label_file)
+        recording, labels = read_labelled(path, recipe, targets, settings.labels, label_file, topic)
         signals, targets = recording.signals, labels.channels
         with naming(path):
             recipe = recipe or Recipe(

@@ -3,7 +3,9 @@ import shutil
 import numpy as np
 import pytest
 
+from benchmarks.captures import marker_clouds, write_bag
 from bionic_arm_transfer.names import JOINTS
+from bionic_arm_transfer.workflows.angles import MocapJob
 
 
 def read(path):
@@ -26,6 +28,21 @@ def test_several_recordings_go_to_a_folder_and_assumptions_are_said(command, tri
     result = command("angles", trial.motion, trial.pose, "-o", tmp_path / "out")
     assert {path.name for path in (tmp_path / "out").iterdir()} == {"motion.csv", "static.csv"}
     assert "worked out from the motion" in result.stderr
+
+
+def test_a_topic_chooses_one_of_two_arms_in_a_bag(command, trial, tmp_path):
+    moving, still = map(MocapJob().markers, (trial.motion, trial.pose))
+    entries = [
+        *marker_clouds(still, "/a/mocap/markers"),
+        *marker_clouds(moving, "/b/mocap/markers"),
+    ]
+    bag, out = write_bag(tmp_path / "bag", entries), tmp_path / "a.csv"
+    words = ["angles", bag, "--calibration", trial.pose, "-o", out]
+    assert "Choose with --topic" in command(*words, status=2).stderr
+    command(*words, "--topic", "b")
+    assert np.degrees(np.sqrt(np.mean((angles_in(out) - trial.angles) ** 2))) < 1.0
+    command(*words, "--topic", "/a/mocap/markers")
+    assert len(read(out)) == len(still.times)
 
 
 def test_an_output_never_replaces_a_recording_or_another_output(command, trial, tmp_path):

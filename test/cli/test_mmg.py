@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
-from mmg_support import muscle, part
+from mmg_support import arm_entries, muscle, part
 from sklearn.metrics import r2_score
 
+from benchmarks.captures import write_bag
 from bionic_arm_transfer.cli.main import main
 from bionic_arm_transfer.mmg.estimator import DEMO_MODEL
 from bionic_arm_transfer.mmg.model import MmgModel
@@ -134,6 +135,44 @@ def test_missing_labels_are_named(tmp_path, monkeypatch, capsys, options, words)
     assert run("train", "mmg", write(tmp_path / "trial.csv", SIGNALS), *options, "-o", "m") == 2
     assert words in capsys.readouterr().err
     assert not (tmp_path / "m").exists()
+
+
+ARMS = {"left": muscle(0, 12.0), "right": muscle(2, 12.0), "spare": muscle(4, 12.0)}
+
+
+@pytest.fixture(scope="module")
+def arms(tmp_path_factory):
+    """A bag in which each arm has labels of another source, or none."""
+    entries = arm_entries("/left", *ARMS["left"], "imu") + arm_entries("/spare", *ARMS["spare"])
+    entries += arm_entries("/right", *ARMS["right"], "mocap")
+    return write_bag(tmp_path_factory.mktemp("arms") / "bag", entries)
+
+
+@pytest.mark.parametrize(
+    ("arm", "choice"),
+    [
+        ("left", ["--topic", "left"]),
+        ("right", ["--topic", "/right/mmg/acceleration"]),
+        ("right", ["--set", "recording.topic=/right"]),
+    ],
+)
+def test_a_topic_chooses_an_arms_signals_and_its_labels(arms, tmp_path, arm, choice):
+    (signals, truth), model, out = ARMS[arm], tmp_path / "m", tmp_path / "out.csv"
+    assert run("train", "mmg", arms, *choice, "-o", model, *QUICK) == 0
+    assert run("mmg", arms, *choice, "--model", model, "-o", out) == 0
+    times, elbow = read_table(out).values.T
+    assert r2_score(np.interp(times, truth.times, truth.values[:, 0]), elbow) > 0.9
+    assert run("mmg", arms, *choice, "--modes", "muscle", "-o", out) == 0
+    assert read_table(out).values[:, 1:].sum(axis=1) == pytest.approx(
+        signals.values[:, 1], abs=1e-6
+    )
+
+
+def test_no_arm_is_guessed_and_none_gets_anothers_labels(command, arms, model, tmp_path):
+    for words in (["train", "mmg", arms], ["mmg", arms, "--model", model]):
+        assert "Choose with --topic" in command(*words, "-o", tmp_path / "out", status=2).stderr
+    refusal = command("train", "mmg", arms, "--topic", "spare", "-o", tmp_path / "m", status=2)
+    assert "no labels: nothing on /spare/mocap/joint_angles" in refusal.stderr
 
 
 def test_real_mmg_explains_force_at_efforts_that_were_not_trained(data, tmp_path):
