@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..errors import InputError
+from ..errors import InputError, naming
 from ..marker_sets import listed
 from ..samples import Floats, Progress, Signals, ignore_progress
 from . import cdr
@@ -62,7 +62,7 @@ class _Gatherer:
 
     def stream(self) -> Stream:
         if self._row is None or not self._row.names:
-            raise InputError("it holds no numbers")
+            raise InputError("it holds no numbers.")
         stamps = np.frombuffer(self._stamps, [("sec", "<i4"), ("nanosec", "<u4")])
         times = stamps["sec"] + stamps["nanosec"] * 1e-9
         if not times.any():
@@ -73,7 +73,7 @@ class _Gatherer:
         row, rows, place = cdr.find_layout(self._kind, message)
         if self._row is not None and row != self._row:
             before, after = listed(self._row.names or ()), listed(row.names or ())
-            raise InputError(f"its fields change from {before} to {after}")
+            raise InputError(f"its fields change from {before} to {after}.")
         self._row = row
         return message[cdr.STAMP.stop : place.start], rows, place
 
@@ -88,15 +88,13 @@ def read_streams(
         try:
             gatherers[connection.topic].add(received, message)
         except InputError as problem:
-            raise InputError(f"{bag.path}, topic {connection.topic}: {problem}.") from None
+            raise InputError(f"{bag.path}, topic {connection.topic}: {problem}") from None
         if not done % _MESSAGES_A_REPORT:
             progress(min(done / total, 1.0))
     streams = []
     for topic in topics:
-        try:
+        with naming(f"{bag.path}, topic {topic}"):
             streams.append(gatherers[topic].stream())
-        except InputError as problem:
-            raise InputError(f"{bag.path}, topic {topic}: {problem}.") from None
     return streams
 
 
@@ -145,12 +143,10 @@ def read_joint_states(path: Path, topic: str) -> Signals:
 def read_texts(bag: Bag, topic: str) -> list[str]:
     """Return the messages of a ``String`` topic."""
     messages = [message for _, _, message in bag.messages([topic])]
-    try:
+    with naming(f"{bag.path}, topic {topic}"):
         if not messages:
-            raise InputError("its messages are missing")
+            raise InputError("its messages are missing.")
         return list(map(cdr.read_string, messages))
-    except InputError as problem:
-        raise InputError(f"{bag.path}, topic {topic}: {problem}.") from None
 
 
 def read_setups(bag: Bag, topic: str) -> list[dict[str, Any]]:

@@ -32,7 +32,7 @@ class _Cursor:
 
     def __init__(self, message: bytes) -> None:
         if message[:2] != _LITTLE_ENDIAN:
-            raise InputError("a message is not in little-endian CDR")
+            raise InputError("a message is not in little-endian CDR.")
         self._message = message
         self._at = STAMP.start
 
@@ -40,7 +40,7 @@ class _Cursor:
         start = self._at + (STAMP.start - self._at) % alignment
         self._at = start + size
         if self._at > len(self._message):
-            raise InputError("a message is cut short")
+            raise InputError("a message is cut short.")
         return slice(start, self._at)
 
     def byte(self) -> int:
@@ -73,10 +73,10 @@ def find_layout(kind: str, message: bytes) -> Layout:
             return _doubles(cursor, list(_POSE_FIELDS))
         names = [cursor.text() for _ in range(cursor.count())]
         if cursor.count() != len(names):
-            raise InputError("a message does not have a position for each joint")
+            raise InputError("a message does not have a position for each joint.")
         return _doubles(cursor, names)
     except (ValueError, KeyError, OverflowError) as error:
-        raise InputError("a message has fields that overlap, repeat or are unknown") from error
+        raise InputError("a message has fields that overlap, repeat or are unknown.") from error
 
 
 def _doubles(cursor: _Cursor, names: list[str]) -> Layout:
@@ -94,6 +94,6 @@ def _cloud(cursor: _Cursor) -> Layout:
         cursor.count()
     big_endian, step, _, size = cursor.byte(), cursor.count(), cursor.count(), cursor.count()
     if big_endian or size != rows * step:
-        raise InputError("a cloud is big-endian, or its size is not that of its points")
+        raise InputError("a cloud is big-endian, or its size is not that of its points.")
     fields["itemsize"] = step
     return Layout(np.dtype(fields), rows, cursor.skip(size))

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from ..errors import InputError
+from ..errors import InputError, naming
 from ..marker_sets import role_named
 from ..settings.recording import RecordingSettings
 from ..settings.yaml_file import read_yaml
@@ -21,10 +21,8 @@ def read_marker_set(path: Path) -> dict[str, str]:
         raise InputError(f"{path} should hold lines like 'Elbow: EPICl+EPICm'.")
     markers: dict[str, str] = {}
     for key, value in entries.items():
-        try:
+        with naming(path):
             role = role_named(str(key))
-        except InputError as problem:
-            raise InputError(f"{path}: {problem}") from None
         parts = value if isinstance(value, list) else ["" if value is None else value]
         if not all(isinstance(part, str) for part in parts):
             raise InputError(f"{path}: {role} needs a marker's name. Put a number in quotes.")

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..channels import Selection, is_simulated, select_signals, sensor_of
-from ..errors import InputError, suggest
+from ..errors import InputError, naming, suggest
 from ..held_samples import TrueRate, find_hold
 from ..marker_sets import name_key
 from ..samples import Floats, Signals
@@ -139,10 +139,8 @@ def _select(
 ) -> Selection:
     """Choose the signals among the columns that are not ``taken``."""
     free = [column for column in range(len(names)) if column not in taken]
-    try:
+    with naming(path):
         selection = select_signals([names[column] for column in free], channels)
-    except InputError as problem:
-        raise InputError(f"{path}: {problem}") from None
     return selection._replace(columns=[free[column] for column in selection.columns])
 
 
