@@ -28,6 +28,11 @@ def ignore_progress(done: float) -> None:
     """Stand in where nobody watches a job."""
 
 
+def stage(progress: Progress, start: float, end: float) -> Progress:
+    """Return the progress of the part of a job that lies between two fractions of it."""
+    return lambda done: progress(start + (end - start) * done)
+
+
 def to_z_up(vectors: NDArray[np.floating], up: str) -> NDArray[np.floating]:
     """Return vectors (..., 3) of a right-handed room whose ``up`` is "y" or "z", with Z up."""
     return vectors[..., [2, 0, 1]] if up == "y" else vectors

@@ -30,6 +30,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     """Write a CSV for each recording."""
+    from ..samples import stage
     from ..workflows.angles import MocapJob
     from ..workflows.simulate import Simulation, write_commands
 
@@ -43,11 +44,9 @@ def run(arguments: Namespace) -> None:
     job = MocapJob(config, arguments.calibration, notify)
     for recording, output in zip(arguments.recordings, outputs, strict=True):
         with progress_bar(recording.name) as progress:
-            angles = job.angles(recording, progress=lambda done: progress(_ANGLES * done))
+            angles = job.angles(recording, progress=stage(progress, 0, _ANGLES))
             with naming(recording):
-                commands = simulation.run(
-                    angles, lambda done: progress(_ANGLES + (1 - _ANGLES) * done)
-                )
+                commands = simulation.run(angles, stage(progress, _ANGLES, 1))
             write_commands(output, commands)
         print(f"{output}: {_summary(commands)}")
 

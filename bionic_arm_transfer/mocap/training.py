@@ -10,7 +10,7 @@ from ..errors import InputError
 from ..learning.forest import predict
 from ..learning.forest_tuning import Optimiser, TunedForest, tune_forest
 from ..learning.pso import maximise
-from ..samples import Floats, Progress, ignore_progress
+from ..samples import Floats, Progress, ignore_progress, stage
 from ..settings.swarm import SwarmSettings
 from . import correction
 from .correction import CASES, TOLERANCE, GapModel
@@ -42,12 +42,8 @@ def train(
     Raises:
         InputError: Fewer than two trials show the whole arm and hand.
     """
-
-    def stage(start: float, end: float) -> Progress:
-        return lambda done: progress(start + (end - start) * done)
-
     takes, groups = _takes(trials)
-    paper = _tune_paper_forest(takes, groups, swarm, stage(0.02, 0.2), maximise)
+    paper = _tune_paper_forest(takes, groups, swarm, stage(progress, 0.02, 0.2), maximise)
     habits = learn_habits(takes)
     wanted = _GAP_ROWS_PER_FRAME * sum(int(take.whole.sum()) for take in takes)
     rows = gap_rows(takes, habits, min(wanted, _MOST_GAP_ROWS), swarm.seed)
@@ -55,13 +51,13 @@ def train(
     progress(0.3)
 
     def tune(name: str, features: Floats, targets: Floats, report: Progress) -> TunedForest:
-        # On these noisy targets, random splits are as good as the best and ten times as fast.
+        # Random splits spare the search for the best, which would mostly fit these targets' noise.
         size = _FOREST_BYTES[name]
         return tune_forest(features, targets, row_groups, swarm, size, report, splitter="random")
 
     uncertainty = rows.features[:, correction.UNCERTAINTY_AT :][:, :ANGLES]
     targets = np.clip(rows.errors / uncertainty, -_LARGEST_ERROR, _LARGEST_ERROR)
-    error = tune("error", rows.features, targets, stage(0.3, 0.65))
+    error = tune("error", rows.features, targets, stage(progress, 0.3, 0.65))
     corrections = predict(error.held_out, rows.features)[0]
     committee, votes = _fit_hand(rows, targets, row_groups, swarm.seed)
     risk_features = np.empty((len(targets), correction.RISK_FEATURE_COUNT))
@@ -74,7 +70,7 @@ def train(
 
     # Unlike the few misses, the squares of all errors say in every row how hard its case is.
     squares = np.square(np.minimum(left / TOLERANCE, _LARGEST_MISS))
-    risk = tune("risk", risk_features, squares, stage(0.8, 1))
+    risk = tune("risk", risk_features, squares, stage(progress, 0.8, 1))
     worst_risk = predict(risk.held_out, risk_features)[0].max(axis=1)
     missed = left.max(axis=1) > TOLERANCE
     trusted_risks = _trusted_risks(worst_risk, missed, rows, risk.validation)

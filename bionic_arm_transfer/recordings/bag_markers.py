@@ -10,7 +10,7 @@ from ..errors import InputError, naming
 from ..marker_sets import ARM_ROLES, match_markers
 from ..names import ROLES
 from ..poses import assemble_track
-from ..samples import MARKER_FIELDS, Floats, MarkerTrack, Progress
+from ..samples import MARKER_FIELDS, Floats, MarkerTrack, Progress, stage
 from ..settings.recording import RecordingSettings
 from . import cdr
 from .bag import Bag, open_bag
@@ -99,7 +99,7 @@ def _read_markers(
     streams = {role: _midpoint([poses[at] for at in parts]) for role, parts in match.roles.items()}
     with naming(bag.path), np.errstate(over="ignore"):
         room = find_room(to_roles(sample.astype(np.float32), match), settings)
-        track = assemble_track(streams, *room, progress=_second_part(progress))
+        track = assemble_track(streams, *room, progress=stage(progress, _READING, 1))
     return finish_arm(bag.path, track, names, match, room)
 
 
@@ -115,17 +115,13 @@ def _read_bodies(bag: Bag, settings: RecordingSettings, progress: Progress) -> A
     streams = dict(zip(topics, _read_poses(bag, list(topics.values()), progress), strict=True))
     room = Room("m" if settings.unit == "auto" else settings.unit, settings.up)
     with naming(bag.path):
-        track = assemble_track(streams, *room, settings.bodies, _second_part(progress))
+        track = assemble_track(streams, *room, settings.bodies, stage(progress, _READING, 1))
     return Arm(track, {role: ["the rigid bodies"] for role in ARM_ROLES}, room)
 
 
 def _read_poses(bag: Bag, topics: list[str], progress: Progress) -> list[Poses]:
-    streams = read_streams(bag, topics, lambda done: progress(_READING * done))
+    streams = read_streams(bag, topics, stage(progress, 0, _READING))
     return [(stream.times, stream.columns(stream.fields)) for stream in streams]
-
-
-def _second_part(progress: Progress) -> Progress:
-    return lambda done: progress(_READING + (1 - _READING) * done)
 
 
 def _nearest(stamps: Floats, times: Floats) -> np.ndarray:

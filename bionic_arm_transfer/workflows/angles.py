@@ -13,7 +13,7 @@ from ..mocap.pipeline import estimate_angles
 from ..names import JOINTS
 from ..recordings.markers import read_markers, stored_calibration
 from ..recordings.table import write_table
-from ..samples import AngleTrack, MarkerTrack, Progress, ignore_progress
+from ..samples import AngleTrack, MarkerTrack, Progress, ignore_progress, stage
 from ..settings.config import Config
 
 _READING = 0.5  # Its share of the progress.
@@ -72,11 +72,9 @@ class MocapJob:
         self, path: Path | str, smooth: bool = False, progress: Progress = ignore_progress
     ) -> AngleTrack:
         """Return a recording's angles: causal, as live, unless ``smooth``."""
-        track = self.markers(path, lambda done: progress(_READING * done))
+        track = self.markers(path, stage(progress, 0, _READING))
         calibration = self.calibration(path, track)
-        return self.estimate(
-            track, calibration, smooth, lambda done: progress(_READING + (1 - _READING) * done)
-        )
+        return self.estimate(track, calibration, smooth, stage(progress, _READING, 1))
 
     @cached_property
     def _given_calibration(self) -> Calibration:

@@ -11,7 +11,7 @@ from ..mmg import training
 from ..mmg.examples import Examples, join_examples, make_examples
 from ..mmg.model import MmgModel, Recipe
 from ..recordings.markers import find_recordings
-from ..samples import Progress, ignore_progress
+from ..samples import Progress, ignore_progress, stage
 from ..settings.config import Config
 from ..settings.mmg_training import MmgTrainingSettings
 from .mmg_recordings import read_labelled
@@ -38,17 +38,13 @@ def train_mmg(
         earlier,
         settings,
         config.recording.topic,
-        lambda done: progress(_STREAMING_SHARE * done),
+        stage(progress, 0, _STREAMING_SHARE),
     )
     if earlier:
         model = training.update(earlier, examples, settings)
     else:
         model = training.train(
-            recipe,
-            targets,
-            examples,
-            settings,
-            lambda done: progress(_STREAMING_SHARE + (1 - _STREAMING_SHARE) * done),
+            recipe, targets, examples, settings, stage(progress, _STREAMING_SHARE, 1)
         )
     names = [path.name for path in paths]
     scores = {**model.scores, "recordings": names, "simulated": model.simulated}
@@ -80,13 +76,7 @@ def _gather(
             recipe = recipe or Recipe(
                 signals.channels, recording.rate, settings.envelope_order, settings.inputs
             )
-            pieces.append(
-                make_examples(
-                    recipe,
-                    signals,
-                    labels,
-                    lambda done: progress((len(pieces) + done) / len(paths)),
-                )
-            )
+            share = stage(progress, len(pieces) / len(paths), (len(pieces) + 1) / len(paths))
+            pieces.append(make_examples(recipe, signals, labels, share))
     assert recipe is not None
     return recipe, targets, join_examples(pieces)

@@ -8,7 +8,7 @@ from typing import Any
 from ..errors import InputError
 from ..learning.model_file import check_output
 from ..mocap.training import Trial, train
-from ..samples import Progress, ignore_progress
+from ..samples import Progress, ignore_progress, stage
 from ..settings.config import Config
 from .simulated_trials import simulated_trials
 from .trials import read_trials
@@ -40,9 +40,7 @@ def train_mocap(
     if not 0 <= simulated <= _MOST_SIMULATED:
         raise InputError(f"Ask for 0 to {_MOST_SIMULATED} simulated people, not {simulated}.")
     check_output(output)
-    found = list(
-        read_trials(recordings, config, calibration, notify, lambda done: progress(_READING * done))
-    )
+    found = list(read_trials(recordings, config, calibration, notify, stage(progress, 0, _READING)))
     paths = [recording.path.resolve() for recording in found]
     # The model names its training data, so it gets the shortest names that tell people apart.
     root = Path(os.path.commonpath([path.parent.parent for path in paths]))
@@ -52,6 +50,6 @@ def train_mocap(
         for recording, name in zip(found, names, strict=True)
     ]
     trials += simulated_trials(simulated)
-    model = train(trials, config.swarm, lambda done: progress(_READING + (1 - _READING) * done))
+    model = train(trials, config.swarm, stage(progress, _READING, 1))
     model.save(output)
     return dict(model.scores)
