@@ -14,6 +14,8 @@ _CLEAR_STEP = 0.001
 _LONGEST_REPEAT = 0.05
 # Metres. The range spans a factor of ten, so that at most one unit fits.
 _SHORTEST_SEGMENT, _LONGEST_SEGMENT = 0.08, 0.8
+# Further from upright than this, a trunk does not show which way is up.
+_MOST_LEAN = math.radians(40)
 
 
 def likely_unit(upper: Pose, middle: Pose, lower: Pose) -> str | None:
@@ -25,6 +27,14 @@ def likely_unit(upper: Pose, middle: Pose, lower: Pose) -> str | None:
             and _SHORTEST_SEGMENT < second * metres < _LONGEST_SEGMENT
         ):
             return unit
+    return None
+
+
+def likely_up(trunk: Sequence[float]) -> str | None:
+    """Return "y" or "z" if the line from hip to shoulder rises along that axis."""
+    for axis, height in zip("yz", trunk[1:], strict=True):
+        if height > math.cos(_MOST_LEAN) * math.hypot(*trunk):
+            return axis
     return None
 
 

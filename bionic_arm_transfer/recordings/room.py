@@ -9,7 +9,7 @@ from ..errors import InputError
 from ..marker_sets import name_key
 from ..names import ELBOW, HIP, METRES_PER_UNIT, SHOULDER, WRIST
 from ..samples import Floats, Floats32
-from ..screening import likely_unit
+from ..screening import likely_unit, likely_up
 from ..settings.recording import RecordingSettings
 
 _UNIT_WORDS = {
@@ -17,8 +17,6 @@ _UNIT_WORDS = {
     for unit, prefix in (("m", ""), ("cm", "centi"), ("mm", "milli"))
     for word in (unit, *(prefix + end for end in ("meter", "meters", "metre", "metres")))
 }
-# Further from upright than this, a trunk does not show which way is up.
-_MOST_LEAN = math.radians(40)
 # A trunk that rises by this share more along another axis contradicts the stated one.
 _CLEARLY_HIGHER = 0.3
 _SAMPLED_FRAMES = 2000
@@ -82,11 +80,10 @@ def _find_up(points: Floats32, stated: str, chosen: str) -> str:
         return chosen
     trunks = _segments(points, HIP, SHOULDER)
     trunk = np.median(trunks, axis=0) if len(trunks) else np.zeros(3)
+    if upright := likely_up(trunk.tolist()):
+        return upright
     heights = dict(zip("yz", trunk[1:] / (np.linalg.norm(trunk) or 1.0), strict=True))
-    highest = max(heights, key=heights.__getitem__)
-    if heights[highest] > math.cos(_MOST_LEAN):
-        return highest
-    if stated and heights[highest] - heights[stated] < _CLEARLY_HIGHER:
+    if stated and max(heights.values()) - heights[stated] < _CLEARLY_HIGHER:
         return stated
     raise InputError(
         "neither the file nor a line from hip to shoulder shows clearly which axis is up. "

@@ -1,6 +1,5 @@
 """Judges the poses that a VRPN server or pose topics gave: names, hidden markers, unit, up axis."""
 
-import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -13,7 +12,7 @@ from ..frames import Pose, PoseFrame
 from ..marker_sets import ARM_ROLES, match_markers, name_key
 from ..names import METRES_PER_UNIT, ROLES, SHOULDER
 from ..samples import Floats
-from ..screening import PoseScreen, likely_unit
+from ..screening import PoseScreen, likely_unit, likely_up
 from ..settings.config import Config
 from ..settings.mocap_source import SEGMENTS, MocapSourceSettings, is_needed
 from .doctor import Finding
@@ -23,7 +22,6 @@ _SUBJECT = "Markers"
 _SLOWEST_RATE = 30.0
 # A marker that is seen less often than this is called hidden.
 _LEAST_SEEN = 0.5
-_MOST_LEAN = math.radians(40)
 # Metres: where a person's markers are above the floor, and how far apart the farthest two are.
 _HEIGHTS = (0.3, 2.2)
 _SPANS = (0.25, 2.5)
@@ -172,9 +170,8 @@ def _find_up(points: Mapping[str, Floats]) -> str | None:
     """Return the axis along the trunk or, without one, the only axis that can be a height."""
     if "Hip" in points and "Shoulder" in points:
         trunk = points["Shoulder"] - points["Hip"]
-        for axis, height in zip("yz", trunk[1:], strict=True):
-            if height > math.cos(_MOST_LEAN) * np.linalg.norm(trunk):
-                return axis
+        if upright := likely_up(trunk.tolist()):
+            return upright
     possible = [
         axis
         for index, axis in ((1, "y"), (2, "z"))
