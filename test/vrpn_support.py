@@ -53,6 +53,7 @@ def until(condition, timeout=30):
     deadline = time.monotonic() + timeout
     while not (result := condition()):
         assert time.monotonic() < deadline
+        time.sleep(0.001)
     return result
 
 

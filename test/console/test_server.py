@@ -1,6 +1,5 @@
 import json
 import threading
-import time
 
 import pytest
 
@@ -8,6 +7,7 @@ pytest.importorskip("viser", reason="the extra [console] is not installed")
 
 import msgspec
 import viser
+from vrpn_support import until
 from websockets.exceptions import ConnectionClosed
 
 from benchmarks.console_pages import open_socket
@@ -19,14 +19,6 @@ def server():
     running = ConsoleServer("127.0.0.1", 0)
     yield running
     running.close()
-
-
-def until(condition):
-    deadline = time.monotonic() + 30
-    while not (result := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.005)
-    return result
 
 
 def test_no_client_can_ask_for_a_share_tunnel(server, monkeypatch):
