@@ -66,11 +66,6 @@ class Simulation:
         )
 
 
-def simulate_commands(angles: AngleTrack, settings: BridgeSettings) -> Commands:
-    """Return the bridge's commands for one recording's angles, at full speed."""
-    return Simulation(settings).run(angles)
-
-
 def write_commands(path: Path, commands: Commands) -> None:
     """Write a CSV of time and the robot's joints."""
     rows = np.column_stack([commands.times, commands.positions])

@@ -9,7 +9,7 @@ from bionic_arm_transfer.recordings.trc import write_trc
 from bionic_arm_transfer.settings.base import changed
 from bionic_arm_transfer.settings.bridge import BridgeSettings
 from bionic_arm_transfer.simulation.person import ACTIONS, Person
-from bionic_arm_transfer.workflows.simulate import Simulation, simulate_commands
+from bionic_arm_transfer.workflows.simulate import Simulation
 
 
 def assert_within_limits(times, positions, limits=(5, 40, 2000)):
@@ -27,7 +27,7 @@ def test_it_gives_what_the_live_bridge_sends():
         rig.measure()
         rig.feed(angles, velocities)
     live = np.array([positions for _, positions in rig.reports])
-    assert simulate_commands(track, BridgeSettings()).positions == pytest.approx(live, abs=1e-5)
+    assert Simulation(BridgeSettings()).run(track).positions == pytest.approx(live, abs=1e-5)
 
 
 def test_wild_angles_at_uneven_times_stay_within_limits():
@@ -37,7 +37,7 @@ def test_wild_angles_at_uneven_times_stay_within_limits():
         angles=track.angles
         + np.repeat(rng.normal(size=(420, 7)), 50, axis=0) * np.sign(track.angles),
     )
-    commands = simulate_commands(track, BridgeSettings())
+    commands = Simulation(BridgeSettings()).run(track)
     assert_within_limits(commands.times, commands.positions)
     assert commands.limit_hits["velocity"] and commands.limit_hits["position"]
     assert (commands.positions <= commands.robot.upper).all()
@@ -48,7 +48,7 @@ def test_after_lost_input_it_stops_and_then_ramps_in():
     track = waving(400)
     track.quality[:20] = track.quality[100:150] = track.quality[60:65] = 0.4
     track.angles[120:140] = np.nan
-    commands = simulate_commands(track, BridgeSettings())
+    commands = Simulation(BridgeSettings()).run(track)
     assert commands.losses == 1
     assert commands.positions[:21] == pytest.approx(np.tile(track.angles[20], (21, 1)))
     assert not np.ptp(commands.positions[125:151], axis=0).any()
@@ -66,9 +66,9 @@ def test_a_simulation_forgets_the_former_recording():
 def test_what_cannot_be_followed_is_refused():
     track = waving(10)
     with pytest.raises(InputError, match="no frame has trusted angles"):
-        simulate_commands(track._replace(quality=track.quality * 0), BridgeSettings())
+        Simulation(BridgeSettings()).run(track._replace(quality=track.quality * 0))
     with pytest.raises(InputError, match=r"every pose would be a collision \(.* and table\)"):
-        simulate_commands(track, changed(BridgeSettings(), {"collision.table": [5.0]}))
+        Simulation(changed(BridgeSettings(), {"collision.table": [5.0]})).run(track)
 
 
 def test_the_command_writes_a_row_for_each_frame(command, tmp_path):
