@@ -1,4 +1,9 @@
+import os
+import pty
 import shutil
+import subprocess
+import sys
+from contextlib import suppress
 
 import numpy as np
 import pytest
@@ -43,6 +48,23 @@ def test_a_topic_chooses_one_of_two_arms_in_a_bag(command, trial, tmp_path):
     assert np.degrees(np.sqrt(np.mean((angles_in(out) - trial.angles) ** 2))) < 1.0
     command(*words, "--topic", "/a/mocap/markers")
     assert len(read(out)) == len(still.times)
+
+
+def test_a_terminal_shows_the_progress(trial, tmp_path):
+    screen, terminal = pty.openpty()
+    line = [sys.executable, "-m", "bionic_arm_transfer", "angles", trial.motion, "-o", tmp_path]
+    environment = {**os.environ, "TERM": "xterm", "COLUMNS": "100"}
+    with subprocess.Popen(line, stdout=subprocess.PIPE, stderr=terminal, env=environment) as child:
+        os.close(terminal)
+        shown = b""
+        # Reading fails once the child has closed its end.
+        with suppress(OSError), os.fdopen(screen, "rb", buffering=0) as reader:
+            while piece := reader.read(4096):
+                shown += piece
+        printed = child.communicate(timeout=240)[0]
+    assert child.returncode == 0
+    assert any(b"motion.trc" in row and b"100%" in row for row in shown.split(b"\r"))
+    assert b"frames" in printed and b"\x1b" not in printed
 
 
 def test_an_output_never_replaces_a_recording_or_another_output(command, trial, tmp_path):
