@@ -87,7 +87,7 @@ def load_config(path: Path) -> Config:
     with naming(path):
         if isinstance(values, dict):
             version = values.pop("version", VERSION)
-            if version != VERSION:
+            if version not in (VERSION, str(VERSION)):
                 raise InputError(
                     f"this is format version {version!r}, and this release reads {VERSION}."
                 )

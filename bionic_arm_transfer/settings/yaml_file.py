@@ -1,5 +1,6 @@
 """Reading the YAML files that users write."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -32,6 +33,15 @@ class _Loader(yaml.SafeLoader):
                 )
             seen.add(key.value)
         return mapping
+
+    def construct_whole_number(self, node: Any) -> int:
+        """Read 010 as ten, where YAML 1.1 takes it for octal."""
+        if re.fullmatch(r"[-+]?[0-9][0-9_]*", self.construct_scalar(node)):
+            return int(node.value.replace("_", ""))
+        return self.construct_yaml_int(node)
+
+
+_Loader.add_constructor("tag:yaml.org,2002:int", _Loader.construct_whole_number)
 
 
 def parse_yaml(text: str | bytes, origin: str) -> Any:

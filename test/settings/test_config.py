@@ -40,12 +40,17 @@ def test_a_file_sets_what_it_names_and_leaves_the_rest(tmp_path):
         TEXT.replace("\n", "\r\n"),
         TEXT.encode("utf-8-sig"),
         TEXT.encode("utf-16"),
+        TEXT.replace("version: 1", "version: '1'"),
         "# Our lab\n\n" + TEXT.replace("\n", "\n\n"),
         TEXT.replace("unit: mm", "Unit: MM").replace("0.25", "25e-2"),
     ],
 )
 def test_other_savings_give_the_same_settings(tmp_path, saved):
     assert load(tmp_path, saved) == load(tmp_path, TEXT)
+
+
+def test_a_leading_zero_does_not_make_a_number_octal(tmp_path):
+    assert load(tmp_path, "swarm: {seed: 010}").swarm.seed == 10
 
 
 @pytest.mark.parametrize(
