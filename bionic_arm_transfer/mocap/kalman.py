@@ -57,8 +57,9 @@ class MarkerFilter:
     """
 
     def __init__(self, settings: MarkerFilterSettings) -> None:
-        # The covariance of position and velocity after a second of white acceleration.
-        pp, pv, vv = (share * settings.process_noise for share in (1 / 3, 1 / 2, 1.0))
+        from filterpy.common import Q_continuous_white_noise
+
+        (pp, pv), (_, vv) = Q_continuous_white_noise(2, 1.0, settings.process_noise).tolist()
         self._tuning = _Tuning(
             pp, pv, vv, settings.measurement_noise**2, settings.max_coast, settings.outlier_distance
         )
