@@ -11,13 +11,15 @@ from types import FrameType
 from ..errors import InputError
 from ..graph.processes import BACKGROUND, LAUNCHED, end_with_parent
 
+_ENDINGS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
 
 def main() -> int:
-    """Run the node until SIGINT or SIGTERM; return 2 if its input is wrong."""
+    """Run the node until Ctrl-C, SIGTERM or a hang-up; return 2 if its input is wrong."""
     program = Path(sys.argv[0]).name
     name = program.removesuffix("_node") if program.endswith("_node") else sys.argv[1]
     # Until the node exists there is nothing to release, and compiling could delay a handler.
-    for number in (signal.SIGINT, signal.SIGTERM):
+    for number in _ENDINGS:
         signal.signal(number, signal.SIG_DFL)
     if os.environ.get(LAUNCHED):
         end_with_parent()
@@ -39,6 +41,8 @@ def _run(name: str) -> None:
     import rclpy
     from rclpy.signals import SignalHandlerOptions
 
+    from .transport import prefer_udp
+
     running = True
 
     def stop(number: int, frame: FrameType | None) -> None:
@@ -46,10 +50,11 @@ def _run(name: str) -> None:
         running = False
 
     kind = import_module(f"bionic_arm_transfer.nodes.{name}").NODE
+    prefer_udp()
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     try:
         node = kind()
-        for number in (signal.SIGINT, signal.SIGTERM):
+        for number in _ENDINGS:
             signal.signal(number, stop)
         # Otherwise a full collection walks every imported object in the middle of a frame.
         gc.freeze()
@@ -58,7 +63,7 @@ def _run(name: str) -> None:
                 node.loop.spin_once()
         finally:
             # At Ctrl-C, the terminal and `ros2 launch` each send a signal.
-            for number in (signal.SIGINT, signal.SIGTERM):
+            for number in _ENDINGS:
                 signal.signal(number, signal.SIG_IGN)
             node.close()
             node.destroy_node()
