@@ -8,6 +8,8 @@ from collections.abc import Sequence
 _WINDOW = 0.2
 # The offset rises by at most this many seconds a second, so that a backlog still looks late.
 _FASTEST_RISE = 0.2
+# In all it rises by at most this many seconds, and this many more a second for the clocks' drift.
+_MOST_RISE, _DRIFT = 0.02, 2e-3
 # A silence counts as no more than this many seconds of streaming.
 _LONGEST_GAP = 0.05
 
@@ -15,12 +17,13 @@ _LONGEST_GAP = 0.05
 class CaptureClock:
     """Keeps the source's intervals, and takes the offset from the frames that came fastest.
 
-    No frame arrives before it was captured, so the offset falls at once; it rises gradually, which
-    follows drift and ignores the network's jitter. If the source's clock steps, time carries on.
+    No frame arrives before it was captured, so the offset falls at once. It rises gradually and
+    little, which follows drift but neither jitter nor a growing backlog. If the source's clock
+    steps, time carries on.
     """
 
     def __init__(self) -> None:
-        self._offset = math.inf
+        self._offset = self._highest = math.inf
         self._shift = 0.0
         self._stamp = -math.inf
         self._doubted = False
@@ -42,6 +45,8 @@ class CaptureClock:
         while len(fastest) > 1 and fastest[0][0] < self._streamed - _WINDOW:
             fastest.popleft()
         self._offset += elapsed * min((fastest[0][1] - self._offset) / _WINDOW, _FASTEST_RISE)
+        self._highest = min(self._highest + _DRIFT * elapsed, self._offset + _MOST_RISE)
+        self._offset = min(self._offset, self._highest)
         return [time + self._offset for time in times]
 
     def _unwrap(self, stamp: float, arrival: float) -> float:

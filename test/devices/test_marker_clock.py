@@ -42,8 +42,10 @@ def test_a_source_without_stamps_gets_arrival_times():
     np.testing.assert_allclose(mapped(0 * CAPTURED), ARRIVED)
 
 
-def test_a_playback_that_runs_slow_stays_fresh():
-    assert (ARRIVED - mapped(0.9 * CAPTURED)).max() < 0.05
+@pytest.mark.parametrize("carried", [0.9, 0.99])
+def test_a_backlog_that_grows_slowly_shows_as_age(carried):
+    arrivals = CAPTURED[0] + (CAPTURED - CAPTURED[0]) / carried
+    assert (arrivals - mapped(CAPTURED, arrivals))[-1] > 0.7 * (arrivals - CAPTURED)[-1]
 
 
 def test_frames_held_up_by_the_network_keep_their_age():
