@@ -22,6 +22,9 @@ _CHECK_PERIOD = 0.05
 _CATCH_UP = 1.25
 # Seconds of motion that one goal may hold, so that waking from a pause is no lunge.
 _LONGEST_CYCLE = 0.04
+# Seconds by which a cycle may be late. By then the bridge has stopped the arm, and what it sent
+# meanwhile must not be caught up with.
+_LONGEST_STALL = 0.09
 # Radians by which a trajectory may start away from the goals, which a loaded arm sags below.
 _LARGEST_JUMP = 0.2
 
@@ -38,7 +41,8 @@ class ServoDriver:
 
     def __init__(self, settings: ServoDriverSettings, robot: Robot) -> None:
         self._arm = ServoArm(settings, robot.joints)
-        self._robot, self._watchdog = robot, settings.watchdog
+        self._robot = robot
+        self._longest_pause = min(1 / settings.rate + _LONGEST_STALL, settings.watchdog)
         self._goals = np.zeros(len(robot.joints))
         self.controller = TrajectoryController(robot.joints, self._goals)
         self.fault = f"Opening {settings.port}."
@@ -93,7 +97,7 @@ class ServoDriver:
     def _drive(self, now: float) -> Floats | None:
         elapsed = 0.0 if self._just_armed else now - self._stepped
         self._stepped, self._just_armed = now, False
-        if elapsed > self._watchdog:
+        if elapsed > self._longest_pause:
             raise BusError(f"This node stalled for {elapsed:.2f} s, so it dropped its trajectory.")
         try:
             if now - self._checked >= _CHECK_PERIOD:

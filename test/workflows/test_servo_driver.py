@@ -90,8 +90,9 @@ def test_a_servo_that_restarts_gets_its_torque_back_where_it_is(rig):
     assert servo.torque and set(servo.path) == {2000}
 
 
-def test_a_stalled_driver_drops_its_trajectory(rig):
+@pytest.mark.parametrize("stall", [0.11, 3])
+def test_a_stalled_driver_drops_its_trajectory(rig, stall):
     rig.send(0.5, 1.0)
-    rig.now += 3
+    rig.now += stall
     assert rig.run(1) is None and "stalled" in rig.driver.fault
     assert rig.run(60) == pytest.approx(rig.start)
