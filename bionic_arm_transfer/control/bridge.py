@@ -7,6 +7,8 @@ import math
 from collections.abc import Sequence
 from typing import Protocol
 
+import numpy as np
+
 from ..errors import InputError
 from ..samples import Floats
 from ..settings.bridge import BridgeSettings
@@ -21,6 +23,10 @@ from .stream import Stream, Verdict
 TICK = 0.01
 # Seconds that a servo may trail its commands, and gets to arrive after a stop.
 _FOLLOWING_TIME, _ARRIVAL_TIME = 0.3, 0.1
+# Seconds after a stop in which the arm may still be seen to move.
+_SETTLING_TIME = 0.5
+# Radians by which a loaded joint may rest beside its command.
+_SAG = 0.05
 # Seconds after a stall of this process in which what it reads may have waited in a queue.
 _DRAINING_TIME = 0.25
 # The most seconds of motion between two commands to a forward position controller.
@@ -63,6 +69,7 @@ class Bridge:
         self._deadman = Deadman(settings.deadman_button, timeout)
         self.following = self.fault = False
         self._latched = self._placed = self._reporting = False
+        self._held = False  # Whether the controller is known to hold the last plan's end.
         self._automatic = self._engage_soon = settings.auto_engage
         self._reason = "Not engaged yet."
         self._conflict = ""
@@ -94,7 +101,7 @@ class Bridge:
             return "The stop is latched; call bridge/reset first."
         if now < self._draining_until or now - self._ticked > self._settings.input_timeout:
             return "The bridge was held up, and is still reading old messages."
-        return self._problem(now) or self._arm.range_problem()
+        return self._problem(now) or self._start_problem(now)
 
     def engage(self, now: float) -> None:
         """Ramp in from the measured positions, once the arm is at rest.
@@ -199,6 +206,7 @@ class Bridge:
         if now - self._ticked > self._settings.input_timeout:
             self._draining_until = now + _DRAINING_TIME
         self._ticked = now
+        self._held = self._held and not self._arm.problem(now)
         time = now + self._skew
         steered = self.following and self._placed
         if self._reporting and not (steered and (self._replay or time - self._followed < LEAD)):
@@ -219,13 +227,24 @@ class Bridge:
     def _place(self, stamp: float, now: float) -> bool:
         if self.follower.moving(now + self._skew - _ARRIVAL_TIME):
             return False
-        if problem := self._arm.range_problem():
+        if problem := self._start_problem(now):
             self._halt(problem, now)
+        if problem or self._arm.motion_problem(now):
             return False
-        self.follower.place(self._arm.positions)
-        self.selector.begin(self.follower.retargeter.person_angles(self._arm.positions))
-        self._placed, self._stamp, self._followed = True, stamp, now + self._skew
+        start = self._arm.positions
+        if self._held:
+            # The controller starts from its last command, and would cross the sag within a lead.
+            command = self.follower.state(now + self._skew)[0]
+            start = np.where(np.abs(command - start) <= _SAG, command, start)
+        self.follower.place(start)
+        self.selector.begin(self.follower.retargeter.person_angles(start))
+        self._placed = self._held = True
+        self._stamp, self._followed = stamp, now + self._skew
         return True
+
+    def _start_problem(self, now: float) -> str:
+        settling = self.follower.moving(now + self._skew - _SETTLING_TIME)
+        return self._arm.range_problem() or ("" if settling else self._arm.motion_problem(now))
 
     def _follow(self, stamp: float, age: float, now: float) -> None:
         if self._replay:

@@ -12,6 +12,8 @@ from .robot import Robot
 
 # An arm this many radians outside its range may be driven back; more means a wrong zero or URDF.
 _OUTSIDE_ALLOWED = 0.1
+# Radians within which the reports of an arm at rest stay.
+_RESTING = 0.05
 
 
 class MeasuredArm:
@@ -21,6 +23,8 @@ class MeasuredArm:
         self._robot, self._topic, self._timeout = robot, topic, timeout
         self.positions = np.zeros(len(robot.joints))
         self._received = -math.inf
+        self._resting_at: list[float] = []
+        self._moved = -math.inf
         self._stamp = 0.0
         self._names: Sequence[str] | None = None
         self._order: list[int] = []
@@ -44,6 +48,9 @@ class MeasuredArm:
         else:
             self.positions[:] = ours
             self._received, self._stamp, self._flaw = now, stamp, ""
+            self._resting_at = self._resting_at or ours
+            if math.dist(ours, self._resting_at) > _RESTING:
+                self._resting_at, self._moved = ours, now
         return not self._flaw
 
     def problem(self, now: float) -> str:
@@ -53,6 +60,12 @@ class MeasuredArm:
         if self._flaw:
             return f"The arm's {self._topic} {self._flaw}."
         return f"No fresh positions from the arm on {self._topic}."
+
+    def motion_problem(self, now: float) -> str:
+        """Say that the positions are no place to start from, because they are changing."""
+        if now - self._moved > self._timeout:
+            return ""
+        return f"The arm is not at rest, or two publishers disagree on {self._topic}."
 
     def range_problem(self) -> str:
         """Say which joint is too far outside its range to start from."""

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from benchmarks.bridge_rig import STILL, Rig
+from benchmarks.bridge_rig import STILL, Rig, audit
 from bionic_arm_transfer.errors import InputError
 from bionic_arm_transfer.names import JOINTS
 from bionic_arm_transfer.settings.bridge import BridgeSettings
@@ -50,11 +50,40 @@ def test_every_engagement_starts_from_the_measured_positions():
     rig = engaged()
     rig.bridge.disengage(rig.now)
     rig.hold(POSE, 0.5)
-    rig.controller.hold(-POSE / 2)
-    rig.hold(POSE, 0.02)
+    rig.controller.hold(np.full(7, -0.1))
+    rig.hold(POSE, 0.2)
     rig.bridge.engage(rig.now)
     rig.hold(POSE, 0.01)
-    assert rig.reports[-1][1] == pytest.approx(-POSE / 2)
+    assert rig.reports[-1][1] == pytest.approx(np.full(7, -0.1))
+
+
+def test_a_sagging_arm_is_engaged_again_without_a_jolt():
+    rig = engaged()
+    rig.bridge.disengage(rig.now)
+    for frame in range(120):
+        rig.wait(0.01)
+        rig.measure(rig.positions - 0.04)
+        if frame == 100:
+            rig.bridge.engage(rig.now)
+        rig.feed(POSE)
+    assert rig.bridge.following
+    assert audit(rig)["reduced joint speed"] <= 1
+
+
+@pytest.mark.parametrize("every", [1, 10, 50])
+def test_a_second_publisher_of_joint_states_never_gives_the_start(every):
+    rig = Rig(BridgeSettings(), STILL)
+    for frame in range(200):
+        rig.wait(0.01)
+        rig.measure()
+        if frame % every == 0:
+            rig.bridge.on_measured(0.0, JOINTS, POSE.tolist(), rig.now)
+            assert rig.sent or "two publishers" in rig.bridge.refusal(rig.now) or not frame
+        rig.feed(POSE)
+        if not rig.bridge.refusal(rig.now):
+            rig.bridge.engage(rig.now)
+    assert bool(rig.sent) == (every == 50)
+    assert not rig.sent or audit(rig)["reduced joint speed"] <= 1
 
 
 @pytest.mark.parametrize("output", ["trajectory", "position"])
