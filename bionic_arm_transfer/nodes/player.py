@@ -72,6 +72,11 @@ class PlayerNode(StackNode[PlayerSettings]):
             raise InputError("path: name the capture file or bag to play.")
         self._source = _Markers(self) if settings.source == "mocap" else _Accelerations(self)
         times = self._source.times
+        if settings.clock == "wall" and (steps := np.flatnonzero(np.diff(times) < 0)).size:
+            raise InputError(
+                f"Time goes backwards in {settings.path}, {times[steps[0]] - times[0]:.2f} s in. "
+                "A real arm must not follow the jump in the motion there."
+            )
         self._playback = Playback(times, settings.rate, settings.start, settings.loop)
         self._offset = (
             0.0 if times[0] >= _EARLIEST_STAMP else _EARLIEST_STAMP - min(times[0] // 1, 0)

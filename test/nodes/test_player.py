@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from benchmarks.captures import marker_clouds, moving_arm, write_bag
 from bionic_arm_transfer.recordings.markers import read_markers
 from bionic_arm_transfer.recordings.table import write_table
 from bionic_arm_transfer.recordings.trc import write_trc
@@ -45,6 +46,16 @@ def test_every_frame_is_played_with_the_recordings_time_steps(graph, trial):
     ticks = [to_seconds(tick.clock) - OFFSET for tick in clock]
     assert ticks == sorted(ticks)
     assert ticks[-1] == pytest.approx(track.times[-1], abs=0.1)
+
+
+def test_a_recording_whose_time_goes_back_is_not_played_to_a_real_arm(graph, tmp_path):
+    times, points = moving_arm(100)
+    clouds = marker_clouds(MarkerTrack(times % 0.5, points))
+    received_in_order = [(*cloud[:2], 5 + at, cloud[3]) for at, cloud in enumerate(clouds)]
+    write_bag(tmp_path / "bag", received_in_order)
+    player = graph.start("player", {"path": tmp_path / "bag", "clock": "wall"})
+    assert player.wait(60) == 2
+    assert "Time goes backwards" in graph.output("player")
 
 
 def test_pause_holds_the_playback_and_a_loop_takes_time_back(graph, trial):
