@@ -77,6 +77,12 @@ class Graph:
         """The names of all nodes, wherever they run."""
         return [*self.elsewhere, *(node.name for node in self.nodes)]
 
+    def always_needs(self, node: NodePlan) -> bool:
+        """Whether the arm needs a node, whichever of this graph's sources it comes to follow."""
+        chains = {"mocap": _MOCAP_CHAIN, "mmg": _MMG_CHAIN}
+        sources = [source for source, chain in chains.items() if chain[-1] in self.names]
+        return all(map(node.controls_arm, sources))
+
     def file(self, name: str) -> Path:
         """Return a path that lasts as long as the run."""
         return Path(self.folder.name, name)

@@ -46,8 +46,7 @@ def start_node(
 
     def prepare() -> None:
         end_with_parent()
-        # Ctrl-C goes to the starter alone, which then ends the nodes; one that got it while
-        # Python starts up would print a traceback.
+        # Until the node has a handler of its own, Ctrl-C would print a traceback.
         signal.signal(signal.SIGINT, signal.SIG_IGN)
 
     return subprocess.Popen(

@@ -49,10 +49,11 @@ class BridgeNode(StackNode[BridgeSettings]):
         self._announced: tuple[object, ...] = ()
         self._announce()
 
+        # Requests that wait together are served in this order, so that the safer one wins.
+        self.offer("bridge/reset", self._reset)
         self.offer("bridge/engage", self._engage)
         self.offer("bridge/disengage", self._disengage)
         self.offer("bridge/stop", self._stop)
-        self.offer("bridge/reset", self._reset)
         self.loop.every(TICK, self._tick)
         self.loop.every(_GRAPH_PERIOD, self._watch_graph)
 

@@ -90,7 +90,7 @@ def _node(graph: Graph, node: NodePlan) -> Node:
     def on_exit(event: Any, context: LaunchContext) -> Shutdown | Node | None:
         if context.is_shutdown:
             return None
-        if node.controls_arm(graph.config.bridge.source):
+        if graph.always_needs(node):
             return Shutdown(reason=f"the node {node.name} ended, so the arm was stopped")
         successor = node.successor(event.returncode)
         return _node(graph, successor) if successor else None

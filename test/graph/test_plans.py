@@ -66,3 +66,13 @@ def test_only_a_killed_source_is_started_again_and_not_for_ever():
     second = NodePlan("mmg_source", {"stream": "Lab"}).successor(-9)
     assert second.parameters == {"stream": "Lab"}
     assert second.successor(-9).successor(-9).successor(-9) is None
+
+
+def test_with_two_sources_neither_is_always_needed():
+    def needed(config):
+        graph = teleop_graph(config, RunSettings())
+        return {node.name for node in graph.nodes if graph.always_needs(node)}
+
+    arm = {"bridge", "servo_driver"}
+    assert needed(REAL_LAB) == {"mocap_source", "marker_filter", "angles", *arm}
+    assert needed(overridden(REAL_LAB, ["mmg_source.stream=Lab"])) == arm

@@ -63,6 +63,15 @@ def test_ctrl_c_during_start_up_leaves_no_process_and_no_traceback(graph):
     assert not [node for node in nodes if node.is_running()]
 
 
+def test_closing_the_terminal_lets_the_nodes_end_in_order(graph):
+    demo = graph.run("demo", "--headless")
+    graph.reaches("ramping", "following")
+    graph.keep_engaged(lambda: graph.states[-1].name == "following")
+    os.killpg(demo.pid, signal.SIGHUP)
+    assert graph.ends(timeout=10) == 0
+    graph.wait_for(lambda: graph.states[-1].name == "disengaged", 5)
+
+
 def test_nodes_do_not_outlive_a_killed_command(graph):
     demo = graph.run("demo", "--headless")
     graph.reaches("ramping", "following")

@@ -128,8 +128,12 @@ def test_the_command_stores_the_settings_that_the_nodes_run_on(graph, tmp_path, 
     with subprocess.Popen([sys.executable, "-m", "bionic_arm_transfer", *words]) as process:
         try:
             description = bag / "metadata.yaml"
-            graph.wait_for(lambda: description.exists() and "settings" in description.read_text())
-            graph.observe(0.3)
+            graph.wait_for(
+                lambda: (
+                    description.exists()
+                    and all(word in description.read_text() for word in ("settings", "/markers"))
+                )
+            )
         finally:
             process.send_signal(signal.SIGINT)
     assert process.returncode == 0
