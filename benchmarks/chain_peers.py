@@ -17,7 +17,7 @@ from bionic_arm_transfer.devices.vrpn_protocol import COOKIE
 from bionic_arm_transfer.names import JOINTS, ROLES
 from bionic_arm_transfer.nodes import qos
 from bionic_arm_transfer.nodes.messages import to_stamp
-from bionic_arm_transfer.nodes.transport import prefer_udp
+from bionic_arm_transfer.nodes.transport import over_udp
 from bionic_arm_transfer.samples import FILTERED_FIELDS, MARKER_FIELDS, AngleSample, MarkerFrame
 
 STOCK_TREES = 50  # The paper's lower bound, which is kindest to scikit-learn.
@@ -112,10 +112,10 @@ def stock(stage: str, examples: str) -> None:
 
 
 if __name__ == "__main__":
-    prefer_udp()
-    rclpy.init(signal_handler_options=rclpy.SignalHandlerOptions.NO)
-    stage, argument = sys.argv[1:3]
-    if stage.isdigit():
-        relay(int(stage), int(argument))
-    else:
-        stock(stage, argument)
+    with over_udp():
+        rclpy.init(signal_handler_options=rclpy.SignalHandlerOptions.NO)
+        stage, argument = sys.argv[1:3]
+        if stage.isdigit():
+            relay(int(stage), int(argument))
+        else:
+            stock(stage, argument)

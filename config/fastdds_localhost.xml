@@ -15,8 +15,15 @@
       <useBuiltinTransports>false</useBuiltinTransports>
       <userTransports><transport_id>loopback</transport_id></userTransports>
       <builtin>
-        <!-- A node that misses the answer to its greeting waits for the next announcement. -->
-        <discovery_config><leaseAnnouncement><sec>1</sec></leaseAnnouncement></discovery_config>
+        <!-- On a busy computer a new node misses the answers to its greeting, and learns of the
+             others only from their next announcements. Those come often while a graph starts. -->
+        <discovery_config>
+          <initialAnnouncements>
+            <count>50</count>
+            <period><nanosec>200000000</nanosec></period>
+          </initialAnnouncements>
+          <leaseAnnouncement><sec>1</sec></leaseAnnouncement>
+        </discovery_config>
         <!-- Naming a unicast locator turns the default multicast one off. -->
         <metatrafficUnicastLocatorList><locator/></metatrafficUnicastLocatorList>
         <initialPeersList>

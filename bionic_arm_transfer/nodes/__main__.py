@@ -30,7 +30,10 @@ def main() -> int:
         os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
         os.nice(15)
     try:
-        _run(name)
+        from .transport import over_udp
+
+        with over_udp():
+            _run(name)
     except InputError as error:
         print(f"{name}: {error}", file=sys.stderr)
         return 2
@@ -41,8 +44,6 @@ def _run(name: str) -> None:
     import rclpy
     from rclpy.signals import SignalHandlerOptions
 
-    from .transport import prefer_udp
-
     running = True
 
     def stop(number: int, frame: FrameType | None) -> None:
@@ -50,7 +51,6 @@ def _run(name: str) -> None:
         running = False
 
     kind = import_module(f"bionic_arm_transfer.nodes.{name}").NODE
-    prefer_udp()
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     try:
         node = kind()

@@ -16,6 +16,7 @@ from std_srvs.srv import Trigger
 
 from . import qos
 from .loop import Loop
+from .transport import over_udp
 
 Result = TypeVar("Result")
 
@@ -30,8 +31,9 @@ class Probe(Node):
 
     def __init__(self, namespace: str = "") -> None:
         context = rclpy.Context()
-        rclpy.init(args=[], context=context, signal_handler_options=SignalHandlerOptions.NO)
-        super().__init__(f"probe_{os.getpid()}", namespace=namespace, context=context)
+        with over_udp():
+            rclpy.init(args=[], context=context, signal_handler_options=SignalHandlerOptions.NO)
+            super().__init__(f"probe_{os.getpid()}", namespace=namespace, context=context)
         self.loop = Loop(self)
         self.health: dict[str, DiagnosticStatus] = {}
         self.heard: dict[str, float] = {}

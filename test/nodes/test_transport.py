@@ -8,7 +8,7 @@ pytest.importorskip("rclpy", reason="ROS 2 is not installed")
 from sensor_msgs.msg import JointState
 
 
-def test_a_node_reaches_a_stock_subscriber_over_loopback_udp_alone(graph):
+def test_a_node_talks_over_loopback_udp_alone(graph):
     states = graph.collect(JointState, "sim/joint_states")
     node = psutil.Process(graph.start("sim_arm").pid)
     graph.wait_for(lambda: states)
