@@ -72,7 +72,7 @@ setup(
         ),
     ],
     install_requires=[
-        "filterpy",
+        "filterpy==1.4.5",
         "joblib>=1.4",
         "numba>=0.59",
         "numpy>=1.26",

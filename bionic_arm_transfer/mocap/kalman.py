@@ -5,6 +5,11 @@ noise and are seen together, so they share one 2 x 2 covariance.
 """
 
 import math
+from collections.abc import Callable
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+from runpy import run_path
 from typing import NamedTuple
 
 import numpy as np
@@ -49,6 +54,15 @@ class _State(NamedTuple):
     source: np.ndarray  # The row of this frame that measures each marker.
 
 
+@cache
+def _white_noise_model() -> Callable[[int, float, float], Floats]:
+    """Return filterpy's, from its own file: the whole package costs 0.4 s and 45 MB to import."""
+    package = find_spec("filterpy")
+    assert package and package.origin
+    module = Path(package.origin).with_name("common") / "discretization.py"
+    return run_path(str(module))["Q_continuous_white_noise"]
+
+
 class MarkerFilter:
     """Smooths markers, coasts through short gaps, drops outliers and undoes swapped names.
 
@@ -57,9 +71,7 @@ class MarkerFilter:
     """
 
     def __init__(self, settings: MarkerFilterSettings) -> None:
-        from filterpy.common import Q_continuous_white_noise
-
-        (pp, pv), (_, vv) = Q_continuous_white_noise(2, 1.0, settings.process_noise).tolist()
+        (pp, pv), (_, vv) = _white_noise_model()(2, 1.0, settings.process_noise).tolist()
         self._tuning = _Tuning(
             pp, pv, vv, settings.measurement_noise**2, settings.max_coast, settings.outlier_distance
         )
