@@ -20,8 +20,6 @@ from bionic_arm_transfer.nodes.messages import to_stamp
 from bionic_arm_transfer.nodes.transport import over_udp
 from bionic_arm_transfer.samples import FILTERED_FIELDS, MARKER_FIELDS, AngleSample, MarkerFrame
 
-STOCK_TREES = 50  # The paper's lower bound, which is kindest to scikit-learn.
-
 
 def _cloud(names: tuple[str, ...]) -> PointCloud2:
     fields = [PointField(name=name, datatype=PointField.FLOAT32, count=1) for name in names]
@@ -86,7 +84,7 @@ class StockForest:
 
         stored = np.load(examples)
         features = stored["points"][:, :7].reshape(-1, 21)
-        self._forest = RandomForestRegressor(STOCK_TREES, max_depth=20, max_features=0.5)
+        self._forest = RandomForestRegressor(int(stored["trees"]), max_depth=20, max_features=0.5)
         self._forest.fit(features, stored["angles"])
 
     def step(self, frame: MarkerFrame) -> AngleSample:

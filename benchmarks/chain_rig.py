@@ -63,12 +63,14 @@ class Rig:
             if time.monotonic() > deadline:
                 raise TimeoutError(str({name: s.message for name, s in self.probe.health.items()}))
 
-    def time(self, seconds: float, rate: float = 100, hidden: Sequence[int] = ()) -> Timing:
-        """Play a motion and its reverse, with ``hidden`` markers gone for 0.5 s in each second."""
+    def time(
+        self, seconds: float, rate: float = 100, hidden: Sequence[int] = (), gap: float = 0.5
+    ) -> Timing:
+        """Play a motion and its reverse, with ``hidden`` markers gone for every other ``gap``."""
         angles = _PERSON.perform(_ACTION, rate=rate)[1]
         outward = np.sin(np.linspace(0, np.pi, int(seconds * rate))) * min(seconds / 3, 5) * rate
         points = _PERSON.points(make_interp_spline(range(len(angles)), angles)(outward))
-        gaps = np.flatnonzero(np.arange(len(points)) / rate % 1 >= 0.5)
+        gaps = np.flatnonzero(np.arange(len(points)) / rate % (2 * gap) >= gap)
         points[np.ix_(gaps, np.array(hidden, int))] = np.nan
         # Only now: a pause between settling and playing would stop the arm.
         self._settle()
@@ -107,15 +109,15 @@ class Rig:
 
 
 @contextmanager
-def running(kind: str) -> Iterator[Rig]:
-    """Run "ours", the same graph on "stock" libraries, or a bare "relay"."""
+def running(kind: str, trees: int = 100) -> Iterator[Rig]:
+    """Run "ours", a bare "relay", or our graph on "stock" libraries with a forest of ``trees``."""
     namespace = f"benchmark_{os.getpid()}_{next(_runs)}"
     _, angles = _PERSON.perform(_ACTION)
     config = overridden(Config(), [f"sim_arm.start={angles[0].tolist()}"])
     graph = demo_graph(config, RunSettings(namespace=namespace, headless=True))
     os.environ.update(graph.environment)
     port, examples = graph.config.sim_person.port, graph.file("examples.npz")
-    np.savez(examples, points=_PERSON.points(angles), angles=angles)
+    np.savez(examples, points=_PERSON.points(angles), angles=angles, trees=trees)
     peers = {
         "ours": {},
         "stock": {"marker_filter": examples, "angles": examples},
@@ -134,5 +136,5 @@ def running(kind: str) -> Iterator[Rig]:
 
 def _peer(stage: str, argument: object, namespace: str) -> subprocess.Popen[bytes]:
     line = [sys.executable, "-m", "benchmarks.chain_peers", stage, str(argument)]
-    remapping = ["--ros-args", "-r", f"__ns:=/{namespace}"]
+    remapping = ["--ros-args", "--log-level", "warn", "-r", f"__ns:=/{namespace}"]
     return subprocess.Popen([*line, *remapping], cwd=Path(__file__).parents[1])
