@@ -31,6 +31,7 @@ class Sent(NamedTuple):
     waypoints: Floats
     duration: float
     reduced: bool
+    lead: float = LEAD
 
 
 class Rig:
@@ -130,12 +131,12 @@ def audit(rig: Rig, samples: int = 9) -> dict[str, float]:
     capsules, whose radii the settings must give, from the table and the boxes.
     """
     robot = rig.robot
-    _, start, waypoints, duration, reduced = map(np.array, zip(*rig.sent, strict=True))
+    _, start, waypoints, duration, reduced, leads = map(np.array, zip(*rig.sent, strict=True))
     still = np.zeros_like(waypoints[:, :1])
     middle = np.concatenate([waypoints[:, :2], still], axis=1)
     end = np.concatenate([waypoints[:, 2:], still, still], axis=1)
-    lead = _quintic(start, middle, np.full(len(start), LEAD), samples)
-    tail = _quintic(middle, end, duration - LEAD, samples)
+    lead = _quintic(start, middle, leads, samples)
+    tail = _quintic(middle, end, duration - leads, samples)
     q, v, a, j = np.concatenate([lead, tail], axis=2)
     points = robot.points(q)
     slow_q, slow_v = q[reduced], v[reduced]

@@ -19,7 +19,7 @@ from .harness import Figure, peer
 if TYPE_CHECKING:
     from .chain_rig import Rig
 
-ROUNDS, SECONDS = 3, 1.0
+ROUNDS, SECONDS = 12, 1.0
 # For each state, the arguments of `console_pages` and the pages that it opens.
 PAGES = {"page open": ((), 1), "overloaded": (("flood",), 20)}
 

@@ -56,8 +56,9 @@ class Controller:
         self.settings = lab.config.bridge
         self.robot = load_robot(self.settings.robot)
         self.sent: list[Sent] = []
-        self._lead = 0.0
         self._loop = lab.loop
+        # Read once: a pause between two clocks' readings would look like a late trajectory.
+        self._epoch = time.time() - time.monotonic()
         self._model = TrajectoryController(self.robot.joints, np.zeros(len(self.robot.joints)))
         topic = self.settings.arm_topic(f"{self.settings.controller}/joint_trajectory")
         lab.create_subscription(JointTrajectory, topic, self._on_trajectory, qos.SUBSCRIBE)
@@ -70,16 +71,16 @@ class Controller:
         """Return when the last trajectory starts to brake: at once, or with its tail."""
         last = self.sent[-1]
         before, after = np.abs(last.start[1]).max(), np.abs(last.waypoints[1]).max()
-        return last.time + (0.0 if after <= max(before - _SLOWING, 0) else self._lead)
+        return last.time + (0.0 if after <= max(before - _SLOWING, 0) else last.lead)
 
     def _on_trajectory(self, message: JointTrajectory) -> None:
         # Timed as it was sent, for this process is slow. The sender's clock may have been stepped.
-        sent = time.monotonic() - math.remainder(time.time() - self._loop.sent, CLOCK_STEP)
+        now = time.monotonic()
+        sent = now - math.remainder(now + self._epoch - self._loop.sent, CLOCK_STEP)
         lead, rest = message.points
-        self._lead = to_seconds(lead.time_from_start)
         waypoints = np.array([lead.positions, lead.velocities, rest.positions])
-        duration = to_seconds(rest.time_from_start)
-        self.sent.append(Sent(sent, self._model.state(sent), waypoints, duration, False))
+        due, duration = (to_seconds(point.time_from_start) for point in message.points)
+        self.sent.append(Sent(sent, self._model.state(sent), waypoints, duration, False, due))
         accept_trajectory(self._model, message, sent, 0.0)
 
 

@@ -5,6 +5,7 @@ Some minutes in all; ``python -m benchmarks.faults_speed PATTERN`` tries those w
 
 import re
 import sys
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 
 def figures(outcomes: Iterable["Outcome"]) -> Iterator[Figure]:
     """Give a line for each fault and for each thing that went wrong, then the limits' worst."""
-    worst: dict[str, float] = {}
+    shares: dict[str, list[tuple[float, str]]] = defaultdict(list)
     for outcome in outcomes:
         name, back = outcome.fault, f"streams back in {outcome.recovery:.1f} s"
         if outcome.braking is None:
@@ -25,9 +26,11 @@ def figures(outcomes: Iterable["Outcome"]) -> Iterator[Figure]:
             yield Figure(f"{name}: {back}; brakes after", 1e3 * outcome.braking, "ms", at_most=120)
         for wrong in outcome.wrongs:
             yield Figure(f"{name}: {wrong}", 1, at_most=0)
-        worst = {limit: max(share, worst.get(limit, 0)) for limit, share in outcome.shares.items()}
-    for limit, share in worst.items():
-        yield Figure(f"largest commanded share of the limit on {limit}", share, at_most=1)
+        for limit, share in outcome.shares.items():
+            shares[limit].append((share, name))
+    for limit, each in shares.items():
+        for share, name in [pair for pair in each if pair[0] > 1] or [max(each)]:
+            yield Figure(f"largest share of the limit on {limit} ({name})", share, at_most=1)
 
 
 def measure(pattern: str = "") -> Iterator[Figure]:

@@ -49,10 +49,10 @@ class BridgeOutput:
     def send_plan(self, waypoints: Floats, duration: float, now: float) -> bool:
         """Send a plan to a trajectory controller, unless the arm has moved on since ``now``."""
         if self.interpolates:
-            message = self._encoder.encode(waypoints, duration)
-            if time.monotonic() - now > _OUTDATED:
+            # The controller starts on arrival, so the time spent here comes off the points' times.
+            if (late := time.monotonic() - now) > _OUTDATED:
                 return False
-            self.controller.publish(message)
+            self.controller.publish(self._encoder.encode(waypoints, duration, late))
         return True
 
     def send_positions(self, positions: Floats) -> None:

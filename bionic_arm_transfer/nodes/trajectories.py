@@ -25,15 +25,15 @@ class PlanEncoder:
 
     def __init__(self, joints: Sequence[str]) -> None:
         zeros, blank = [0.0] * len(joints), np.full(len(joints), np.pi)
-        lead = JointTrajectoryPoint(
-            positions=blank.tolist(),
-            velocities=blank.tolist(),
-            accelerations=zeros,
-            time_from_start=Duration(nanosec=round(LEAD * 1e9)),
-        )
-        end = Duration(sec=-2, nanosec=999_999_999)
-        tail = JointTrajectoryPoint(
-            positions=blank.tolist(), velocities=zeros, accelerations=zeros, time_from_start=end
+        due = Duration(sec=-2, nanosec=999_999_999)
+        lead, tail = (
+            JointTrajectoryPoint(
+                positions=blank.tolist(),
+                velocities=speeds,
+                accelerations=zeros,
+                time_from_start=due,
+            )
+            for speeds in (blank.tolist(), zeros)
         )
         # The stamp stays zero, "start on arrival", so that no two clocks have to agree.
         message = JointTrajectory(joint_names=list(joints), points=[lead, tail])
@@ -41,14 +41,18 @@ class PlanEncoder:
             serialize_message(message)
             .replace(b"%", b"%%")
             .replace(blank.tobytes(), b"%b")
-            .replace(_DURATION.pack(end.sec, end.nanosec), b"%b")
+            .replace(_DURATION.pack(due.sec, due.nanosec), b"%b")
         )
         self._rows = struct.Struct(f"{blank.nbytes}s" * 3)
 
-    def encode(self, waypoints: Floats, duration: float) -> bytes:
-        """Return the message for a ``Follower``'s waypoints and duration."""
-        end = _DURATION.pack(*divmod(round(duration * 1e9), 1_000_000_000))
-        return self._template % (*self._rows.unpack(waypoints.data), end)
+    def encode(self, waypoints: Floats, duration: float, late: float) -> bytes:
+        """Return the message for a ``Follower``'s plan, ``late`` seconds after its start."""
+        lead_end, goal, rest = self._rows.unpack(waypoints.data)
+        return self._template % (lead_end, goal, _pack(LEAD - late), rest, _pack(duration - late))
+
+
+def _pack(seconds: float) -> bytes:
+    return _DURATION.pack(*divmod(round(seconds * 1e9), 1_000_000_000))
 
 
 def accept_trajectory(
