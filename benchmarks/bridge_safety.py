@@ -7,13 +7,14 @@ from contextlib import suppress
 
 import numpy as np
 
+from bionic_arm_transfer.control.plan import LEAD
 from bionic_arm_transfer.control.urdf import load_robot
 from bionic_arm_transfer.errors import InputError
 from bionic_arm_transfer.names import JOINTS
 from bionic_arm_transfer.settings.base import changed
 from bionic_arm_transfer.settings.bridge import BridgeSettings
 
-from .bridge_rig import Rig, audit
+from .bridge_rig import Rig, Sent, audit
 from .harness import Figure, data
 
 STEPS, EPISODE = 1_000_000, 10_000
@@ -61,7 +62,7 @@ class Chaos:
         self._random, self._rng = random.Random(seed), np.random.default_rng(seed)
         self._pose, self._rate = np.zeros(len(JOINTS)), np.zeros(len(JOINTS))
         self._latched = self._allowed = False
-        self._fed = self._markers_return = 0.0
+        self._fed = self._markers_return = self._allowed_until = 0.0
         self._period = 0.01
         weights = {self._frame: 960, self._jump: 8, self._swerve: 15, self._corrupt: 8}
         weights |= {self._silence: 2, self._burst: 4, self._reorder: 1, self._freeze: 0.5}
@@ -75,7 +76,10 @@ class Chaos:
         sent, allowed = len(rig.sent), self._allowed
         rig.held_up = self._random.random() < 0.01
         self._random.choices(self._actions, cum_weights=self._weights)[0]()
-        assert allowed or len(rig.sent) == sent, "a command while disengaged"
+        if allowed:
+            self._allowed_until = rig.now
+        else:
+            assert all(map(self._brakes, rig.sent[sent:])), "a command while disengaged"
         assert self._allowed or not bridge.following, "engaged without the operator"
         self._allowed = bridge.following
         self.counts["engaged"] += bridge.following
@@ -83,6 +87,14 @@ class Chaos:
             bridge.following and not bridge.follower.ramping and rig.speed == 1
         )
         self.counts["at an obstacle"] += bridge.following and bool(bridge.follower.obstacle)
+
+    def _brakes(self, sent: Sent) -> bool:
+        """Whether a trajectory only goes on with a stop: it adds nothing to the arm's momentum."""
+        _, speeds, pushes = np.abs(sent.start)
+        coasting = speeds + pushes * LEAD / 4
+        slower = (np.abs(sent.waypoints[1]) <= coasting + 1e-9).all()
+        longest = (self.rig.robot.velocity / self.rig.robot.acceleration).max() + 2 * LEAD
+        return bool(speeds.any() and slower and sent.time - self._allowed_until < longest)
 
     def _frame(self) -> None:
         rig, elapsed = self.rig, self._period * self._random.uniform(0.5, 1.5)

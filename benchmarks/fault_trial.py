@@ -8,8 +8,10 @@ from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
+from diagnostic_msgs.msg import DiagnosticStatus
 from trajectory_msgs.msg import JointTrajectory
 
+from bionic_arm_transfer.control.bridge import TICK
 from bionic_arm_transfer.control.trajectory import TrajectoryController
 from bionic_arm_transfer.control.urdf import load_robot
 from bionic_arm_transfer.nodes import qos
@@ -62,21 +64,33 @@ class Controller:
         self._model = TrajectoryController(self.robot.joints, np.zeros(len(self.robot.joints)))
         topic = self.settings.arm_topic(f"{self.settings.controller}/joint_trajectory")
         lab.create_subscription(JointTrajectory, topic, self._on_trajectory, qos.SUBSCRIBE)
+        self._stopped = math.inf
+        lab.create_subscription(DiagnosticStatus, "bridge/state", self._on_state, qos.LATCHED)
 
     def speed(self) -> float:
         """Return the fastest joint's commanded speed, in rad/s."""
         return np.abs(self._model.state(time.monotonic())[1]).max()
 
     def braking(self) -> float:
-        """Return when the last trajectory starts to brake: at once, or with its tail."""
-        last = self.sent[-1]
-        before, after = np.abs(last.start[1]).max(), np.abs(last.waypoints[1]).max()
-        return last.time + (0.0 if after <= max(before - _SLOWING, 0) else last.lead)
+        """Return when the last run of trajectories that brake at once began, or else the tail."""
+        begun = self.sent[-1].time + self.sent[-1].lead
+        for each in reversed(self.sent):
+            before, after = np.abs(each.start[1]).max(), np.abs(each.waypoints[1]).max()
+            if each.time < self._stopped - TICK or after > max(before - _SLOWING, 0):
+                break
+            begun = each.time
+        return begun
+
+    def _sent(self) -> float:
+        """Return when a message was sent, for this process is slow. That clock may be stepped."""
+        now = time.monotonic()
+        return now - math.remainder(now + self._epoch - self._loop.sent, CLOCK_STEP)
+
+    def _on_state(self, state: DiagnosticStatus) -> None:
+        self._stopped = math.inf if state.name == "following" else min(self._stopped, self._sent())
 
     def _on_trajectory(self, message: JointTrajectory) -> None:
-        # Timed as it was sent, for this process is slow. The sender's clock may have been stepped.
-        now = time.monotonic()
-        sent = now - math.remainder(now + self._epoch - self._loop.sent, CLOCK_STEP)
+        sent = self._sent()
         lead, rest = message.points
         waypoints = np.array([lead.positions, lead.velocities, rest.positions])
         due, duration = (to_seconds(point.time_from_start) for point in message.points)

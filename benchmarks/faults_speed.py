@@ -7,6 +7,7 @@ import re
 import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from statistics import median
 from typing import TYPE_CHECKING
 
 from .harness import Figure, peer, report
@@ -29,8 +30,9 @@ def figures(outcomes: Iterable["Outcome"]) -> Iterator[Figure]:
         for limit, share in outcome.shares.items():
             shares[limit].append((share, name))
     for limit, each in shares.items():
-        for share, name in [pair for pair in each if pair[0] > 1] or [max(each)]:
-            yield Figure(f"largest share of the limit on {limit} ({name})", share, at_most=1)
+        share, name = max(each)
+        yield Figure(f"largest share of the limit on {limit} ({name})", share, at_most=1)
+        yield Figure("the same, median of the faults", median(share for share, _ in each))
 
 
 def measure(pattern: str = "") -> Iterator[Figure]:

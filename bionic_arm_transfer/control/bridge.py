@@ -68,7 +68,7 @@ class Bridge:
         self._arm = MeasuredArm(robot, settings.arm_topic("joint_states"), settings.arm_timeout)
         self._deadman = Deadman(settings.deadman_button, timeout)
         self.following = self.fault = False
-        self._latched = self._placed = self._reporting = False
+        self._latched = self._placed = self._reporting = self._slowing = False
         self._held = False  # Whether the controller is known to hold the last plan's end.
         self._automatic = self._engage_soon = settings.auto_engage
         self._reason = "Not engaged yet."
@@ -201,7 +201,10 @@ class Bridge:
         return self.following and len(values) > 0 and math.isfinite(sum(values))
 
     def tick(self, now: float) -> None:
-        """Run the watchdog, and report a tail as the arm runs through it."""
+        """Run the watchdog and the braking, and report a tail as the arm runs through it."""
+        self._allow_for_stall(now)
+        if self._slowing:
+            self._brake(now)
         self._check(now)
         if now - self._ticked > self._settings.input_timeout:
             self._draining_until = now + _DRAINING_TIME
@@ -301,8 +304,13 @@ class Bridge:
         if self.following:
             self.following, self.fault, self._reason = False, fault, reason
             self.selector.choose(self.selector.choice)
-            if self.follower.brake(now + self._skew):
-                self._send_plan(now)
+            self._brake(now)
+
+    def _brake(self, now: float) -> None:
+        """A lead takes off only so much speed, so it is planned anew until it ends at rest."""
+        if self.follower.brake(now + self._skew):
+            self._send_plan(now)
+        self._slowing = self.follower.leads_on(now + self._skew)
 
 
 def _stalled(seconds: float) -> str:

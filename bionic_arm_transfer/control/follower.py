@@ -138,6 +138,10 @@ class Follower:
         """Whether the plan in force has not ended yet."""
         return now < self.started + self.duration
 
+    def leads_on(self, now: float) -> bool:
+        """Whether the plan in force is still in its lead, and that does not end at rest."""
+        return now < self.started + LEAD and self._plans[self._motion["newest"][0]]["goal"].any()
+
     def state(self, time: float) -> Floats:
         """Return positions and velocities at a recent time, (2, 7), valid until the next call."""
         _state_at(self._motion, self._plans, time, self._state)

@@ -100,6 +100,21 @@ def test_engaging_while_braking_waits_for_the_arm_to_rest(output):
     assert rig.bridge.following and not rig.sent[sent].start[1:].any()
 
 
+@pytest.mark.parametrize("held_up", [False, True])
+def test_an_accelerating_arm_is_slower_100_ms_after_a_stop(held_up):
+    rig = engaged(POSE, speed=1.0)
+    rig.hold(POSE + np.eye(7)[0], 0.06)
+    speed, acceleration = rig.controller.state(rig.now)[1:, 0]
+    assert acceleration > 30
+    rig.held_up = held_up
+    rig.bridge.stop(rig.now)
+    rig.held_up = False
+    rig.wait(0.1)
+    assert rig.controller.state(rig.now)[1, 0] < speed
+    assert_stays_stopped(rig, "stopped")
+    assert max(audit(rig)[limit] for limit in ("velocity", "acceleration", "jerk")) <= 1
+
+
 def test_a_stop_latches_until_reset():
     rig = engaged()
     rig.bridge.stop(rig.now)
