@@ -37,6 +37,7 @@ class Outcome(NamedTuple):
     Attributes:
         fault: Its name.
         braking: From the fault until the commands start to brake; None if the arm ran on.
+        noticed: Seconds until the bridge said that it had stopped the arm; infinite if it did not.
         recovery: From the fault's end, or the command's restart, until all streams are back.
         shares: The largest share of each limit that was commanded.
         cause: What /diagnostics said.
@@ -45,6 +46,7 @@ class Outcome(NamedTuple):
 
     fault: str
     braking: float | None
+    noticed: float
     recovery: float
     shares: dict[str, float]
     cause: str
@@ -64,7 +66,7 @@ class Controller:
         self._model = TrajectoryController(self.robot.joints, np.zeros(len(self.robot.joints)))
         topic = self.settings.arm_topic(f"{self.settings.controller}/joint_trajectory")
         lab.create_subscription(JointTrajectory, topic, self._on_trajectory, qos.SUBSCRIBE)
-        self._stopped = math.inf
+        self.stopped = math.inf
         lab.create_subscription(DiagnosticStatus, "bridge/state", self._on_state, qos.LATCHED)
 
     def speed(self) -> float:
@@ -76,7 +78,7 @@ class Controller:
         begun = self.sent[-1].time + self.sent[-1].lead
         for each in reversed(self.sent):
             before, after = np.abs(each.start[1]).max(), np.abs(each.waypoints[1]).max()
-            if each.time < self._stopped - TICK or after > max(before - _SLOWING, 0):
+            if each.time < self.stopped - TICK or after > max(before - _SLOWING, 0):
                 break
             begun = each.time
         return begun
@@ -87,7 +89,7 @@ class Controller:
         return now - math.remainder(now + self._epoch - self._loop.sent, CLOCK_STEP)
 
     def _on_state(self, state: DiagnosticStatus) -> None:
-        self._stopped = math.inf if state.name == "following" else min(self._stopped, self._sent())
+        self.stopped = math.inf if state.name == "following" else min(self.stopped, self._sent())
 
     def _on_trajectory(self, message: JointTrajectory) -> None:
         sent = self._sent()
@@ -147,8 +149,9 @@ def try_fault(fault: Fault, lab: Lab, controller: Controller) -> Outcome:
         if limit in _LIMITS
     }
     braking = controller.braking() - start if stopped else None
+    noticed = controller.stopped - start
     found = [wrong for wrong, happened in wrongs.items() if happened]
-    return Outcome(fault.name, braking, recovery, shares, cause, found)
+    return Outcome(fault.name, braking, noticed, recovery, shares, cause, found)
 
 
 def _missing(lab: Lab, since: float) -> list[str]:

@@ -24,7 +24,8 @@ def figures(outcomes: Iterable["Outcome"]) -> Iterator[Figure]:
         if outcome.braking is None:
             yield Figure(f"{name}: kept running; streams back in", outcome.recovery, "s")
         else:
-            yield Figure(f"{name}: {back}; brakes after", 1e3 * outcome.braking, "ms", at_most=120)
+            what = f"{name}: {back}; noticed in {1e3 * outcome.noticed:.0f} ms; brakes after"
+            yield Figure(what, 1e3 * outcome.braking, "ms", at_most=120)
         for wrong in outcome.wrongs:
             yield Figure(f"{name}: {wrong}", 1, at_most=0)
         for limit, share in outcome.shares.items():

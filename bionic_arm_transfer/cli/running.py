@@ -107,7 +107,7 @@ class _Session:
             self._display.say(line)
         source = self._monitor.bridge_value("source") or self._graph.config.bridge.source
         for ending in endings:
-            self._monitor.report_ended(ending.node.name, str(ending))
+            self._monitor.report_ended(ending.node.name, ending.refusal or str(ending))
             if ending.node.controls_arm(source):
                 return ending
             if successor := ending.node.successor(ending.status):

@@ -93,7 +93,7 @@ def tune_forest(
         progress: Told the fraction done.
         optimiser: What searches, if not the particle swarm.
         splitter: "best" is the paper's random forest. "random" is extremely randomised trees, which
-            grow several times as fast because they sort nothing, and suit noisy targets.
+            grow faster because they sort nothing, and suit noisy targets.
     """
     rows = Rows(np.ascontiguousarray(features, np.float32), np.ascontiguousarray(targets, float))
     if not (np.isfinite(rows.features).all() and np.isfinite(rows.targets).all()):
