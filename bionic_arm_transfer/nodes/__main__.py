@@ -1,6 +1,7 @@
 """Run one node: ``<name>_node`` or ``python -m bionic_arm_transfer.nodes <name>``."""
 
 import gc
+import inspect
 import os
 import signal
 import sys
@@ -56,6 +57,8 @@ def _run(name: str) -> None:
         node = kind()
         for number in _ENDINGS:
             signal.signal(number, stop)
+        # rclpy's first warning has `inspect` index every module: 40 ms, just as the arm brakes.
+        inspect.getmodule(inspect.currentframe())
         # Otherwise a full collection walks every imported object in the middle of a frame.
         gc.freeze()
         try:
