@@ -93,7 +93,9 @@ class Chaos:
         _, speeds, pushes = np.abs(sent.start)
         coasting = speeds + pushes * LEAD / 4
         slower = (np.abs(sent.waypoints[1]) <= coasting + 1e-9).all()
-        longest = (self.rig.robot.velocity / self.rig.robot.acceleration).max() + 2 * LEAD
+        robot = self.rig.robot
+        braking = np.minimum(robot.acceleration, robot.jerk * LEAD / 3)
+        longest = (robot.velocity / braking).max() + 2 * LEAD
         return bool(speeds.any() and slower and sent.time - self._allowed_until < longest)
 
     def _frame(self) -> None:

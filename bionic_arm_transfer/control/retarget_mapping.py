@@ -115,7 +115,7 @@ def elbow_senses(robot: Robot) -> list[float]:
     """Return the senses in which the elbow can flex furthest: both, if it makes no difference."""
     straight = straight_pose(robot)[ELBOW_JOINT]
     room = {1.0: robot.upper[ELBOW_JOINT] - straight, -1.0: straight - robot.lower[ELBOW_JOINT]}
-    return [sense for sense in room if room[sense] > room[-sense] - 0.2]
+    return [sense for sense in room if room[sense] >= room[-sense] - 0.2]
 
 
 def build_mapping(robot: Robot, settings: RetargetingSettings, bend: float) -> Mapping:
