@@ -86,15 +86,11 @@ def test_a_newer_file_is_refused(rig):
         Calibration.from_json(json.dumps(json.loads(rig.calibration.to_json()) | {"version": 2}))
 
 
-def test_a_damaged_file_gives_a_calibration_or_a_message(rig):
-    random, text, refused = np.random.default_rng(0), rig.calibration.to_json(), 0
-    pieces = ["", "9e999", "NaN", "null", "[]", "{}", '"', "-", "0", ",", "true"]
-    for _ in range(600):
-        at = random.integers(len(text))
+def test_a_damaged_file_gives_a_calibration_or_a_message(rig, fuzz):
+    refused = 0
+    for damaged in fuzz.mutations(rig.calibration.to_json(), 600):
         try:
-            Calibration.from_json(
-                text[:at] + random.choice(pieces) + text[at + random.integers(22) :]
-            )
+            Calibration.from_json(damaged)
         except InputError:
             refused += 1
-    assert 100 < refused < 600
+    assert 100 < refused < fuzz.inputs
